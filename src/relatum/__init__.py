@@ -1,0 +1,36 @@
+"""Entities, typed relations and a graph with evidence, from very few labels."""
+
+from importlib import import_module
+from typing import Any
+
+from relatum.document import Document, Entity, Relation
+from relatum.errors import RelatumError
+
+__version__ = "0.1.0"
+
+# Each verb is imported on first use, so that `import relatum` and `relatum --help` stay instant.
+_VERBS = {
+    "train": "api.models",
+    "load": "api.models",
+    "extract": "api.models",
+    "evaluate": "api.evaluation",
+    "read": "api.conversion",
+    "convert": "api.conversion",
+    "init": "api.projects",
+    "add": "api.projects",
+    "remove": "api.projects",
+    "status": "api.projects",
+    "simulate": "api.simulation",
+    "graph": "api.graphs",
+    "annotate": "web.annotation",
+    "serve": "web.extraction",
+    "demo": "api.demonstration",
+}
+
+__all__ = ["Document", "Entity", "Relation", "RelatumError", *_VERBS]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _VERBS:
+        raise AttributeError(f"module 'relatum' has no attribute {name!r}")
+    return getattr(import_module(f"relatum.{_VERBS[name]}"), name)

@@ -1,0 +1,1 @@
+"""The verbs that users call, from Python or through the command line."""

@@ -1,0 +1,1 @@
+"""Learners: documents in, documents out. They know nothing of file formats, projects or HTTP."""

@@ -1,0 +1,70 @@
+"""What every learner takes and what every model can do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from relatum.document import Document
+from relatum.models.folder import save_folder
+from relatum.schema import Schema
+
+if TYPE_CHECKING:
+    import numpy as np
+
+DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+@dataclass(frozen=True)
+class TrainOptions:
+    """A user's choices for training. Each system reads those that concern it."""
+
+    system: str = "joint"
+    preset: str = "fast"
+    seed: int = 0
+    encoder: str | None = None  # a Hugging Face name or a folder; None is the system's default
+    language: str | None = None
+    epochs: int | None = None  # None follows from the data
+    start_from: Path | None = None  # a joint model's folder to go on from
+    settings: dict[str, Any] = field(default_factory=dict)  # particular to one system
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """How a saved model is run."""
+
+    precision: str | None = None  # "int8" or "fp32"; None is what training chose
+    workers: int | None = None  # None is every core that the process may use
+
+
+class Model(ABC):
+    """A trained system."""
+
+    system: str
+    schema: Schema
+
+    @abstractmethod
+    def predict(self, documents: Iterable[Document], keep_entities: bool = False) -> Iterator[Document]:
+        """One new document for each one given, in order, lazily, with `entities` and `relations` set."""
+
+    @abstractmethod
+    def score_pairs(self, documents: Sequence[Document], pairs: Sequence[tuple[int, int, int]]) -> "np.ndarray":
+        """For each (document, head, tail), the probability of each relation in the schema's order."""
+
+    @abstractmethod
+    def write(self, folder: Path) -> dict[str, Any]:
+        """Write the weights into an empty folder, and return the settings that loading needs."""
+
+    def extract(self, text: str | Document, keep_entities: bool = False) -> Document:
+        """The entities and relations of one text."""
+        (document,) = self.extract_many([text], keep_entities)
+        return document
+
+    def extract_many(self, texts: Iterable[str | Document], keep_entities: bool = False) -> Iterator[Document]:
+        """The entities and relations of each text, in order, as a stream."""
+        return self.predict((Document(text) if isinstance(text, str) else text for text in texts), keep_entities)
+
+    def save(self, folder: str | Path) -> None:
+        """Write a self-contained model folder. An earlier model there is replaced only on success."""
+        save_folder(Path(folder), self.system, self.schema, self.write)

@@ -1,0 +1,42 @@
+"""The table of systems. Each package has `fit` and `load`, and is imported only when it is used."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from relatum.document import Document
+from relatum.errors import InputError, ModelError
+from relatum.models.base import Model, RunOptions, TrainOptions
+from relatum.models.folder import MANIFEST, damaged, read_manifest
+from relatum.schema import Schema
+
+SYSTEMS = {
+    "joint": "relatum.models.joint",
+    "quick": "relatum.models.quick",
+    "deepner-are": "relatum.models.published",
+    "detector-base": "relatum.models.published",
+    "detector-cgcn": "relatum.models.published",
+    "detector-bert": "relatum.models.published",
+}
+
+
+def fit_model(
+    documents: Sequence[Document], schema: Schema, options: TrainOptions, dev: Sequence[Document] = ()
+) -> Model:
+    """Train the system that the options name. Labels must be spelled as in the schema."""
+    if options.system not in SYSTEMS:
+        raise InputError(f"There is no system {options.system!r}. Choose one of: {', '.join(SYSTEMS)}.")
+    model: Model = import_module(SYSTEMS[options.system]).fit(documents, schema, options, dev)
+    return model
+
+
+def load_model(folder: Path, options: RunOptions | None = None) -> Model:
+    """Open a model folder of any system."""
+    manifest = read_manifest(folder)
+    if manifest.system not in SYSTEMS:
+        raise ModelError(f"{folder} holds a model of the unknown system {manifest.system!r}. Upgrade relatum.")
+    try:
+        model: Model = import_module(SYSTEMS[manifest.system]).load(folder, manifest, options or RunOptions())
+    except (KeyError, TypeError) as error:
+        raise damaged(folder, f"the settings in {MANIFEST} are incomplete ({error})") from error
+    return model

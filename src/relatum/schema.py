@@ -1,0 +1,136 @@
+"""The entity and relation types of a model or a project."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+from unicodedata import normalize
+
+from relatum.document import Document, JudgedMention, JudgedPair, Judgement, Types
+
+# A label is taken as symmetric when this share of its pairs is listed in both directions.
+BOTH_WAYS_SHARE = 0.9
+
+
+@dataclass(frozen=True)
+class EntityType:
+    name: str
+    description: str = ""
+    examples: tuple[str, ...] = ()
+    display: dict[str, str] = field(default_factory=dict, hash=False)  # by language code
+
+
+@dataclass(frozen=True)
+class RelationType:
+    name: str
+    description: str = ""
+    head: tuple[str, ...] = ()  # allowed entity types; empty allows all
+    tail: tuple[str, ...] = ()
+    symmetric: bool = False
+    examples: tuple[str, ...] = ()
+    display: dict[str, str] = field(default_factory=dict, hash=False)
+
+    def allows(self, head: str, tail: str) -> bool:
+        """Whether this relation may run from an entity of type `head` to one of type `tail`."""
+        orders = [(head, tail), (tail, head)] if self.symmetric else [(head, tail)]
+        return any((not self.head or h in self.head) and (not self.tail or t in self.tail) for h, t in orders)
+
+
+@dataclass(frozen=True)
+class Schema:
+    entities: tuple[EntityType, ...] = ()
+    relations: tuple[RelationType, ...] = ()
+
+    @property
+    def entity_names(self) -> list[str]:
+        return [kind.name for kind in self.entities]
+
+    @property
+    def relation_names(self) -> list[str]:
+        return [kind.name for kind in self.relations]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Schema":
+        def fields(kind: dict[str, Any]) -> dict[str, Any]:
+            return {key: tuple(value) if isinstance(value, list) else value for key, value in kind.items()}
+
+        return cls(
+            tuple(EntityType(**fields(kind)) for kind in data["entities"]),
+            tuple(RelationType(**fields(kind)) for kind in data["relations"]),
+        )
+
+
+def label_key(label: str) -> str:
+    """Equal for two spellings of one label that differ by case, outer spaces or Unicode form."""
+    return normalize("NFC", label).strip().casefold()
+
+
+def infer_schema(documents: Sequence[Document]) -> Schema:
+    """The types that labelled documents use, each under its commonest spelling."""
+    entity_names = _commonest_spellings(e.label for d in documents for e in d.entities or [])
+    relation_names = _commonest_spellings(r.label for d in documents for r in d.relations or [])
+    arguments: dict[str, set[tuple[str, str]]] = defaultdict(set)
+    pairs: dict[str, set[tuple[int, int, int]]] = defaultdict(set)
+    declared_symmetric = set()
+    for number, document in enumerate(documents):
+        kinds = [entity_names[label_key(entity.label)] for entity in document.entities or []]
+        for relation in document.relations or []:
+            name = relation_names[label_key(relation.label)]
+            arguments[name].add((kinds[relation.head], kinds[relation.tail]))
+            pairs[name].add((number, relation.head, relation.tail))
+            if relation.symmetric:
+                declared_symmetric.add(name)
+    relations = [
+        RelationType(
+            name,
+            head=tuple(sorted({head for head, _ in arguments[name]})),
+            tail=tuple(sorted({tail for _, tail in arguments[name]})),
+            symmetric=name in declared_symmetric or _listed_both_ways(pairs[name]),
+        )
+        for name in sorted(pairs)
+    ]
+    return Schema(tuple(EntityType(name) for name in sorted(entity_names.values())), tuple(relations))
+
+
+def respell(documents: Iterable[Document], schema: Schema) -> list[Document]:
+    """The documents with each label spelled as in the schema. Labels that it lacks stay as they are."""
+    entity_names = {label_key(name): name for name in schema.entity_names}
+    relation_names = {label_key(name): name for name in schema.relation_names}
+
+    def spell(label: str, names: dict[str, str]) -> str:
+        return names.get(label_key(label), label)
+
+    def spell_all(types: Types, names: dict[str, str]) -> Types:
+        return types and tuple(spell(label, names) for label in types)
+
+    def spell_judgement(judgement: Judgement) -> Judgement:
+        if not isinstance(judgement, JudgedPair):
+            judgement = replace(judgement, entity_types=spell_all(judgement.entity_types, entity_names))
+        if not isinstance(judgement, JudgedMention):
+            judgement = replace(judgement, relation_types=spell_all(judgement.relation_types, relation_names))
+        return judgement
+
+    return [
+        replace(
+            d,
+            entities=d.entities and [replace(e, label=spell(e.label, entity_names)) for e in d.entities],
+            relations=d.relations and [replace(r, label=spell(r.label, relation_names)) for r in d.relations],
+            judged=d.judged and [spell_judgement(judgement) for judgement in d.judged],
+        )
+        for d in documents
+    ]
+
+
+def _commonest_spellings(labels: Iterable[str]) -> dict[str, str]:
+    spellings: dict[str, str] = {}
+    for label, _ in Counter(labels).most_common():
+        spellings.setdefault(label_key(label), label)
+    return spellings
+
+
+def _listed_both_ways(pairs: set[tuple[int, int, int]]) -> bool:
+    mirrored = sum(head != tail and (document, tail, head) in pairs for document, head, tail in pairs)
+    return mirrored >= BOTH_WAYS_SHARE * len(pairs)

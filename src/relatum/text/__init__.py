@@ -1,0 +1,1 @@
+"""Words, sentences and windows, as offsets into the untouched text."""

@@ -1,0 +1,1 @@
+"""HTTP in, one API call, result out."""
