@@ -1,0 +1,1 @@
+"""Metrics and their intervals. What nobody judged is unknown, so it is neither right nor wrong."""
