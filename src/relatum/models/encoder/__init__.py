@@ -1,0 +1,1 @@
+"""A pretrained encoder, from the hub to ONNX. Only `pretrained` and `export` import torch."""

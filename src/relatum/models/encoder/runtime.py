@@ -1,0 +1,36 @@
+"""Running exported graphs so that a passage's result does not depend on what runs with it."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import onnxruntime
+
+BATCH_TOKENS = 256  # larger batches leave the processor's cache and run slower
+
+onnxruntime.disable_telemetry_events()
+
+
+def open_graph(graph: Path | bytes) -> onnxruntime.InferenceSession:
+    """A session that computes in its caller's thread. Several threads may call it at once."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False  # a plan for each shape would grow without end
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def same_shape_batches(shapes: Sequence[tuple[int, ...]], tokens: int = BATCH_TOKENS) -> Iterator[list[int]]:
+    """Group positions by shape, whose first number is a length in tokens. No batch needs padding."""
+    groups = defaultdict(list)
+    for position, shape in enumerate(shapes):
+        groups[shape].append(position)
+    for shape, positions in groups.items():
+        size = max(1, tokens // shape[0])
+        for start in range(0, len(positions), size):
+            yield positions[start : start + size]
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
