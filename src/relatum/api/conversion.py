@@ -1,0 +1,101 @@
+"""Reading documents from anywhere, and writing them in another format."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, groupby
+from pathlib import Path
+from typing import Any
+
+from relatum.document import Document
+from relatum.errors import InputError
+from relatum.formats import read_documents, write_documents
+from relatum.formats.checks import at, checked, shown
+from relatum.formats.jsonl import from_record
+
+Location = str | os.PathLike[str]
+Input = Location | Document | dict[str, Any]
+Inputs = Input | Iterable[Input]
+
+
+def read(
+    inputs: Inputs,
+    format: str | None = None,
+    *,
+    text_column: str | None = None,
+    unreadable: list[str] | None = None,
+    gold: Sequence[Document] | None = None,
+    exclude: Location | None = None,
+) -> Iterator[Document]:
+    """The documents of files, folders, projects or `-`, one at a time. Documents and records pass through, checked.
+
+    The keywords are those of `relatum.formats.read_documents`.
+    """
+    read_files = partial(
+        read_documents,
+        format=format,
+        text_column=text_column,
+        unreadable=unreadable,
+        gold=gold,
+        exclude=Path(exclude) if exclude else None,
+    )
+
+    def streams() -> Iterator[Iterable[Document]]:
+        for kind, group in groupby(enumerate(_several(inputs), 1), key=lambda item: _kind(item[1])):
+            if kind == "file":
+                yield read_files([Path(path) for _, path in group])
+            elif kind == "project":
+                from relatum.project import Project
+
+                yield from (Project.open(Path(path)).labelled_documents() for _, path in group)
+            else:
+                yield (_in_memory(item, f"document {number}") for number, item in group)
+
+    return chain.from_iterable(streams())
+
+
+def convert(
+    inputs: Inputs,
+    out: Location | None,
+    *,
+    from_format: str | None = None,
+    to_format: str | None = None,
+    text_column: str | None = None,
+) -> list[str]:
+    """Write the inputs to `out` in another format, and return what that format could not hold."""
+    target = None if out is None else Path(out)
+
+    def others() -> Iterator[Input]:
+        for item in _several(inputs):
+            if (
+                target
+                and isinstance(item, str | os.PathLike)
+                and Path(item).resolve() == target.resolve() != Path("-").resolve()
+            ):
+                raise InputError(f"{target} is both an input and the output. Write to another path.")
+            yield item
+
+    return write_documents(read(others(), from_format, text_column=text_column, exclude=target), target, to_format)
+
+
+def _several(inputs: Inputs) -> Iterable[Any]:
+    return [inputs] if isinstance(inputs, str | dict) or not isinstance(inputs, Iterable) else inputs
+
+
+def _kind(item: Input) -> str:
+    if not isinstance(item, str | os.PathLike):
+        return "document"
+    if not os.path.isfile(Path(item, "schema.toml")):  # noqa: PTH113 (Path.is_file raises on a very long name)
+        return "file"
+    from relatum.project import is_project
+
+    return "project" if is_project(Path(item)) else "file"
+
+
+def _in_memory(item: Any, place: str) -> Document:
+    if isinstance(item, dict):
+        return from_record(item, place)
+    if not isinstance(item, Document):
+        raise InputError(f"{place}: {shown(item)} cannot be read. Give a path, a Document or a record.")
+    with at(place):
+        return checked(item)

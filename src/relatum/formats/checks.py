@@ -1,0 +1,153 @@
+"""What makes a document valid, whichever format it came from."""
+
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from relatum.document import STATUSES, Document, JudgedMention, JudgedPair, Relation, Spans
+from relatum.errors import InputError
+
+T = TypeVar("T")
+
+MAX_NESTING = 50
+UNTYPED = "ENTITY"  # the label of an entity that its format leaves without a type
+STATUS_MARK = "--"  # `dirige--former`, in formats that have no place for a status
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Invalid(ValueError):
+    """A fault and its fix, from code that does not know which file and line it is reading."""
+
+
+@contextmanager
+def at(place: str, format: str = "jsonl") -> Iterator[None]:
+    """Turn whatever a malformed record makes its parser raise into a message with the place."""
+    try:
+        yield
+    except Invalid as error:
+        raise InputError(f"{place}: {error}") from None
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        fault = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        raise InputError(
+            f"{place}: this does not follow the {format} layout ({fault[:200]}). "
+            "Correct it, or name its format with --from."
+        ) from None
+
+
+def shown(value: Any) -> str:
+    """A value, cut to fit in a message."""
+    text = repr(value)
+    return text if len(text) <= 70 else f"{text[:67]}..."
+
+
+def whole(value: Any) -> int:
+    """An offset or a position, which a spreadsheet or pandas may have turned into `12.0` or `"12"`."""
+    if type(value) is int:
+        return value
+    if isinstance(value, str | float) and (match := re.fullmatch(r"\s*(-?\d{1,18})(\.0*)?\s*", str(value))):
+        return int(match[1])
+    raise Invalid(f"{shown(value)} is not a whole number. Give offsets and positions as integers.")
+
+
+def identifier(value: Any) -> str | None:
+    return None if value is None or value == "" else str(value)
+
+
+def entity_named(positions: dict[Any, T], name: Any) -> T:
+    """The position of the entity that a relation refers to by its id."""
+    if name not in positions:
+        raise Invalid(f"a relation refers to entity {shown(name)}, which is missing. Add it or remove the relation.")
+    return positions[name]
+
+
+def check_spans(spans: Spans, length: int) -> None:
+    if not spans:
+        raise Invalid('an entity has no span. Give it one, as in "spans": [[0, 12]].')
+    previous_end = 0
+    for start, end in spans:
+        if start < 0 or end > length:
+            raise Invalid(
+                f"the span [{start}, {end}] is outside the text, which has {length} characters. "
+                "Count code points from 0, with the end excluded."
+            )
+        if start >= end:
+            raise Invalid(f"the span [{start}, {end}] is empty. Its end must come after its start.")
+        if start < previous_end:
+            raise Invalid(f"the spans {shown(spans)} of one entity overlap or are out of order. Correct them.")
+        previous_end = end
+
+
+def checked(document: Document) -> Document:
+    """The document, if all its parts fit together. Otherwise raise `Invalid`."""
+    text, entities = document.text, document.entities or []
+    if not isinstance(text, str):
+        raise Invalid(f"the text is {shown(text)}, not a string. Give the document's text.")
+    if not isinstance(document.meta, dict):
+        raise Invalid(f'"meta" is {shown(document.meta)}. Make it an object, as in {{"date": "2026-03-02"}}.')
+    _check_characters(text)
+    _check_values([document.id, document.meta], MAX_NESTING)
+    for entity in entities:
+        _check_label(entity.label, entity.score)
+        check_spans(entity.spans, len(text))
+    for relation in document.relations or []:
+        _check_label(relation.label, relation.score)
+        _check_ends(f"the relation {shown(relation.label)}", relation, len(entities))
+        if relation.status not in STATUSES:
+            raise Invalid(f"unknown status {shown(relation.status)}. Use one of: {', '.join(STATUSES)}.")
+    for judgement in document.judged or []:
+        if isinstance(judgement, JudgedPair):
+            _check_ends("a judged pair", judgement, len(entities))
+        elif isinstance(judgement, JudgedMention):
+            check_spans(judgement.spans, len(text))
+        elif judgement.span != (0, 0):
+            check_spans((judgement.span,), len(text))
+    return document
+
+
+def marked_label(relation: Relation) -> str:
+    """The label, with the status unless it is a plain fact."""
+    return relation.label if relation.status == STATUSES[0] else f"{relation.label}{STATUS_MARK}{relation.status}"
+
+
+def unmarked(relation: Relation) -> Relation:
+    """The reverse of `marked_label`."""
+    label, _, status = relation.label.rpartition(STATUS_MARK)
+    return replace(relation, label=label, status=status) if label and status in STATUSES[1:] else relation
+
+
+def _check_label(label: Any, score: Any) -> None:
+    if not isinstance(label, str) or not label.strip():
+        raise Invalid(f"the label {shown(label)} is not a name. Give each entity and relation its type.")
+    _check_characters(label)
+    if score is not None and not (isinstance(score, int | float) and math.isfinite(score)):
+        raise Invalid(f"the score {shown(score)} is not a number. Correct it or leave it out.")
+
+
+def _check_ends(what: str, pair: Relation | JudgedPair, count: int) -> None:
+    for end in (pair.head, pair.tail):
+        if not 0 <= end < count:
+            raise Invalid(
+                f"{what} refers to entity {end}, which is missing: the document has {count}. "
+                'Make "head" and "tail" positions in "entities", counted from 0.'
+            )
+
+
+def _check_characters(text: str) -> None:
+    if not text.isascii() and (half := _SURROGATE.search(text)):
+        raise Invalid(
+            f"{half[0]!a} at offset {half.start()} is half of a character, as when an emoji is cut. Remove it."
+        )
+
+
+def _check_values(value: Any, depth_left: int) -> None:
+    if isinstance(value, str):
+        _check_characters(value)
+    elif isinstance(value, dict | list):
+        if depth_left < 0:
+            raise Invalid(f'"meta" is nested more than {MAX_NESTING} levels deep. Flatten it.')
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            _check_values(item, depth_left - 1)

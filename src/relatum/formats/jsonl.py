@@ -1,0 +1,154 @@
+"""relatum's own record, one a line."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+from unicodedata import normalize
+
+from relatum.document import (
+    ASSERTED,
+    Document,
+    Entity,
+    JudgedMention,
+    JudgedPair,
+    JudgedStretch,
+    Judgement,
+    Relation,
+    Spans,
+    Types,
+)
+from relatum.formats.checks import Invalid, at, checked, identifier, shown, whole
+from relatum.formats.export import Export
+from relatum.formats.records import Record, json_line
+from relatum.formats.source import Source
+
+T = TypeVar("T")
+
+KEYS = ("id", "text", "meta", "entities", "relations", "judged")
+
+
+def to_record(document: Document) -> Record:
+    """The document as JSON. What is unknown, or has its default value, is left out."""
+    record: Record = {} if document.id is None else {"id": document.id}
+    record["text"] = document.text
+    if document.meta:
+        record["meta"] = document.meta
+    if document.entities is not None:
+        record["entities"] = [
+            _present(label=e.label, spans=[list(span) for span in e.spans], text=e.text, score=e.score)
+            for e in document.entities
+        ]
+    if document.relations is not None:
+        record["relations"] = [_relation_record(relation) for relation in document.relations]
+    if document.judged is not None:
+        record["judged"] = [_judgement_record(judgement) for judgement in document.judged]
+    return record
+
+
+def from_record(record: Record, place: str = "record") -> Document:
+    """The reverse of `to_record`. A faulty record raises `InputError`, which begins with `place`."""
+    with at(place):
+        return checked(_document(record))
+
+
+def claims(record: Record) -> bool:
+    entities = record.get("entities")
+    return isinstance(entities, list) and any(isinstance(entity, dict) and "spans" in entity for entity in entities)
+
+
+def parse(record: Record, source: Source) -> Document:
+    return _document(record)
+
+
+def dump(documents: Iterable[Document], export: Export) -> Iterator[str]:
+    return (json_line(to_record(document)) for document in documents)
+
+
+def _document(record: Record) -> Document:
+    bare = checked(Document(record["text"]))
+    document = Document(
+        bare.text,
+        identifier(record.get("id")),
+        record.get("meta") or {},
+        _each(record, "entities", _entity),
+        _each(record, "relations", _relation),
+        _each(record, "judged", _judgement),
+    )
+    if document.entities and any(given.get("text") for given in record["entities"]):
+        _compare_texts(checked(document), record["entities"])
+    return document
+
+
+def _compare_texts(document: Document, given_entities: list[Record]) -> None:
+    """An entity's `text` is optional, but one that disagrees shows that the offsets are wrong."""
+
+    def plain(text: str) -> str:
+        return "".join(normalize("NFKC", text).casefold().split())
+
+    for entity, given in zip(document.entities or [], given_entities, strict=True):
+        if given.get("text") and given["text"] != entity.text and plain(given["text"]) != plain(entity.text):
+            raise Invalid(
+                f"the entity {shown(given['text'])} has the spans {given['spans']}, where the text reads "
+                f"{shown(entity.text)}. Count code points from 0, with the end excluded."
+            )
+
+
+def _each(record: Record, key: str, build: Callable[[Record], T]) -> list[T] | None:
+    items = record.get(key)
+    if items is None:
+        return None
+    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+        raise Invalid(f'"{key}" is {shown(items)}. Make it a list of objects, or leave it out.')
+    return [build(item) for item in items]
+
+
+def _spans(spans: Any) -> Spans:
+    if not isinstance(spans, list | tuple) or not all(isinstance(s, list | tuple) and len(s) == 2 for s in spans):
+        raise Invalid(f"{shown(spans)} is not a list of spans. Write them as in [[0, 12]].")
+    return tuple(sorted((whole(start), whole(end)) for start, end in spans))
+
+
+def _entity(item: Record) -> Entity:
+    return Entity(item["label"], _spans(item["spans"]), item.get("score"))
+
+
+def _relation(item: Record) -> Relation:
+    status = str(item.get("status") or ASSERTED).strip().lower()
+    symmetric = item.get("symmetric") in (True, "true", "True", "TRUE")
+    return Relation(item["label"], whole(item["head"]), whole(item["tail"]), item.get("score"), status, symmetric)
+
+
+def _judgement(item: Record) -> Judgement:
+    def types(key: str) -> Types:
+        names = item.get(key)
+        if names is not None and not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
+            raise Invalid(f'"{key}" is {shown(names)}. Make it a list of names, or leave it out to mean all.')
+        return None if names is None else tuple(names)
+
+    if "span" in item:
+        return JudgedStretch(_spans([item["span"]])[0], types("entity_types"), types("relation_types"))
+    if "spans" in item:
+        return JudgedMention(_spans(item["spans"]), types("entity_types"))
+    return JudgedPair(whole(item["head"]), whole(item["tail"]), types("relation_types"))
+
+
+def _present(**fields: Any) -> Record:
+    return {key: list(value) if type(value) is tuple else value for key, value in fields.items() if value is not None}
+
+
+def _relation_record(relation: Relation) -> Record:
+    return _present(
+        label=relation.label,
+        head=relation.head,
+        tail=relation.tail,
+        score=relation.score,
+        status=None if relation.status == ASSERTED else relation.status,
+        symmetric=relation.symmetric or None,
+    )
+
+
+def _judgement_record(judged: Judgement) -> Record:
+    if isinstance(judged, JudgedStretch):
+        return _present(span=judged.span, entity_types=judged.entity_types, relation_types=judged.relation_types)
+    if isinstance(judged, JudgedMention):
+        return _present(spans=[list(span) for span in judged.spans], entity_types=judged.entity_types)
+    return _present(head=judged.head, tail=judged.tail, relation_types=judged.relation_types)

@@ -1,0 +1,92 @@
+"""Between documents and formats in which a record is one pair of entities in its sentence."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import pairwise, permutations
+
+from relatum.document import Document, Entity, JudgedPair, JudgedStretch, Relation
+from relatum.formats.export import Export
+from relatum.formats.tokens import safe_cuts
+
+LONGEST_UNCUT = 600  # characters; each record repeats its text, so a longer document is cut into sentences
+MOST_ENTITIES_PAIRED = 30
+
+
+@dataclass
+class Gathered:
+    """The pairs of one sentence, on their way to being one document."""
+
+    text: str
+    id: str | None
+    positions: dict[Entity, int] = field(default_factory=dict)
+    relations: dict[Relation, None] = field(default_factory=dict)
+    judged: dict[JudgedPair, None] = field(default_factory=dict)
+
+    def add(self, document: Document) -> None:
+        new = [self.positions.setdefault(entity, len(self.positions)) for entity in document.entities or []]
+        for relation in document.relations or []:
+            self.relations[replace(relation, head=new[relation.head], tail=new[relation.tail])] = None
+        for pair in document.judged or []:
+            if isinstance(pair, JudgedPair):
+                self.judged[JudgedPair(new[pair.head], new[pair.tail])] = None
+
+    def document(self) -> Document:
+        relations = list(self.relations) if self.judged else None
+        return Document(self.text, self.id, {}, list(self.positions), relations, list(self.judged))
+
+
+def gather(documents: Iterable[Document]) -> Iterator[Document]:
+    """Join consecutive records of one sentence, so that none of them denies what the next one states."""
+    sentence = None
+    for document in documents:
+        if sentence is None or sentence.text != document.text:
+            if sentence:
+                yield sentence.document()
+            sentence = Gathered(document.text, document.id)
+        sentence.add(document)
+    if sentence:
+        yield sentence.document()
+
+
+Labels = dict[tuple[int, int], list[str]]  # by ordered pair; an empty list for a pair known to have no relation
+
+
+def passages(document: Document, export: Export) -> Iterator[tuple[Document, Labels]]:
+    """The stretches of a document that have a checked pair, each with its entities and the labels of its pairs."""
+    entities = document.entities or []
+    starts = [0, *(safe_cuts(document) if len(document.text) > LONGEST_UNCUT else [])]
+    export.lose("repeats the text for each pair: cut {} long document(s) into sentences", len(starts) > 1)
+    home = [bisect_right(starts, entity.start) - 1 for entity in entities]
+    members: dict[int, list[int]] = defaultdict(list)
+    for position, passage in enumerate(home):
+        members[passage].append(position)
+    labels: dict[int, Labels] = defaultdict(dict)
+    for relation in document.relations or []:
+        labels[home[relation.head]].setdefault((relation.head, relation.tail), []).append(relation.label)
+    for head, tail in _checked_pairs(document, members, export):
+        labels[home[head]].setdefault((head, tail), [])
+    export.lose("holds checked pairs only: left out {} document(s) without one", not labels)
+    paired = {end for pairs in labels.values() for pair in pairs for end in pair}
+    export.lose("holds checked pairs only: left out {} mention(s) in none", len(entities) - len(paired))
+    for passage, (start, end) in enumerate(pairwise([*starts, len(document.text)])):
+        if passage in labels:
+            new = {old: new for new, old in enumerate(members[passage])}
+            moved = [replace(e, spans=((e.start - start, e.end - start),)) for e in map(entities.__getitem__, new)]
+            pairs = {(new[head], new[tail]): found for (head, tail), found in labels[passage].items()}
+            yield Document(document.text[start:end], document.id, entities=moved), pairs
+
+
+def _checked_pairs(document: Document, members: dict[int, list[int]], export: Export) -> Iterator[tuple[int, int]]:
+    entities, judgements = document.entities or [], document.judgements()
+    symmetric = {(relation.tail, relation.head) for relation in document.relations or [] if relation.symmetric}
+    pairs = [(j.head, j.tail) for j in judgements if isinstance(j, JudgedPair) and j.relation_types != ()]
+    stretches = [j.span for j in judgements if isinstance(j, JudgedStretch) and j.relation_types != ()]
+    for positions in members.values() if stretches else []:
+        if len(positions) > MOST_ENTITIES_PAIRED:
+            export.lose(f"left out the unrelated pairs of {{}} passage(s) with over {MOST_ENTITIES_PAIRED} entities")
+            continue
+        for start, end in stretches:
+            pairs += permutations([p for p in positions if start <= entities[p].start and entities[p].end <= end], 2)
+    return (pair for pair in pairs if pair not in symmetric)

@@ -1,0 +1,78 @@
+"""Documents to a file, a folder or standard output."""
+
+import gzip
+import hashlib
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from relatum.document import Document
+from relatum.errors import InputError
+from relatum.files import replacing
+from relatum.formats.catalogue import BY_SUFFIX, FORMATS, Format, format_named
+from relatum.formats.export import Export
+from relatum.formats.source import suffix_of
+
+# Holds a digest of a folder as it was written. A folder that differs holds someone's work.
+RECEIPT = ".relatum-export"
+
+
+def write_documents(documents: Iterable[Document], path: Path | None, format: str | None = None) -> list[str]:
+    """Write all of the documents or nothing, and return what the format could not hold."""
+    path = None if path is None or str(path) == "-" else Path(path)
+    export = Export(_format_for(path, format))
+    if export.format.name != "jsonl":
+        documents = map(export.fitted, documents)
+    if hasattr(export.format.module, "write"):
+        _write_folder(documents, path, export)
+    elif path is None:
+        sys.stdout.flush()
+        for piece in export.format.module.dump(documents, export):
+            sys.stdout.buffer.write(piece.encode())
+        sys.stdout.buffer.flush()
+    else:
+        _write_file(documents, path, export)
+    return export.losses()
+
+
+def _format_for(path: Path | None, name: str | None) -> Format:
+    format = format_named(name) if name else BY_SUFFIX.get(suffix_of(path) if path else ".jsonl")
+    if format and format.is_writable:
+        return format
+    fault = f"relatum reads {format.name} but does not write it" if format else "its name does not tell the format"
+    choices = ", ".join(name for name, format in FORMATS.items() if format.is_writable)
+    raise InputError(f"{path or 'standard output'}: {fault}. Add --to with one of: {choices}.")
+
+
+def _write_file(documents: Iterable[Document], path: Path, export: Export) -> None:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, and {export.format.name} is one file. Give a file name.")
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    with replacing(path) as new, opener(new, "wt", encoding="utf-8", newline="") as file:
+        file.writelines(export.format.module.dump(documents, export))
+    if path.is_file() and not path.is_symlink():
+        for ending, text in export.beside.items():
+            with replacing(path.with_name(Path(path.name.removesuffix(".gz")).stem + ending)) as new:
+                new.write_text(text, encoding="utf-8")
+
+
+def _write_folder(documents: Iterable[Document], path: Path | None, export: Export) -> None:
+    if path is None or (path.exists() and not path.is_dir()):
+        raise InputError(
+            f"{path or 'standard output'}: {export.format.name} is a folder of files. Give --out a folder."
+        )
+    receipt = path / RECEIPT
+    if path.exists() and any(path.iterdir()) and not (receipt.is_file() and receipt.read_bytes() == _digest(path)):
+        raise InputError(f"{path} holds files that relatum did not write, or that were edited. Give a new folder.")
+    with replacing(path) as new:
+        new.mkdir()
+        export.format.module.write(documents, new, export)
+        (new / RECEIPT).write_bytes(_digest(new))
+
+
+def _digest(folder: Path) -> bytes:
+    digest = hashlib.sha256()
+    for path in sorted(folder.iterdir()):
+        if path.name != RECEIPT:
+            digest.update(repr(path.name).encode() + (path.read_bytes() if path.is_file() else b""))
+    return digest.hexdigest().encode()
