@@ -1,0 +1,91 @@
+"""The verb `evaluate`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from relatum.api.conversion import Inputs, read
+from relatum.document import Document
+from relatum.errors import InputError
+from relatum.scoring.alignment import is_judged
+from relatum.scoring.bootstrap import Difference, f1_interval, paired_difference
+from relatum.scoring.ehealth import ehealth_scores
+from relatum.scoring.scores import Counts, Score, Scores
+from relatum.scoring.semeval import semeval_scores
+from relatum.scoring.strict import strict_scores
+
+METRICS: dict[str, Callable[[Sequence[Document], Sequence[Document]], Scores]] = {
+    "strict": strict_scores,
+    "ehealth-kd": ehealth_scores,
+    "semeval": semeval_scores,
+}
+
+
+@dataclass(frozen=True)
+class Evaluation(Scores):
+    """Scores, with an interval and any comparison for each part: entities, relations and maybe overall."""
+
+    metric: str
+    intervals: dict[str, tuple[float, float]]
+    against: dict[str, Difference]
+
+    @property
+    def parts(self) -> dict[str, Score]:
+        return {name: getattr(self, name) for name in self.intervals}
+
+    def to_json(self) -> dict[str, Any]:
+        report: dict[str, Any] = {"metric": self.metric, "documents": self.documents, "skipped": self.skipped}
+        for name, score in self.parts.items():
+            report[name] = {
+                **_figures(score),
+                **asdict(score.micro),
+                "interval": list(self.intervals[name]),
+                "micro_f1": score.micro.f1,
+                "macro_f1": score.macro_f1,
+            }
+            if name != "overall":
+                report[name]["types"] = {label: _figures(n) | asdict(n) for label, n in score.types.items()}
+        if self.against:
+            report["against"] = {name: asdict(difference) for name, difference in self.against.items()}
+        return report
+
+
+def evaluate(
+    gold: Inputs, predicted: Inputs, metric: str = "strict", against: Inputs | None = None, seed: int = 0
+) -> Evaluation:
+    """Score predictions against gold labels. `against` is a second system's predictions, to compare with."""
+    if metric not in METRICS:
+        raise InputError(f"There is no metric {metric!r}. Choose one of: {', '.join(METRICS)}.")
+    truth = list(read(gold))
+    if not any(map(is_judged, truth)):
+        raise InputError(f"{_name(gold, 'The gold data')} has no labelled document. Give the gold labels first.")
+
+    def score(predictions: Inputs, role: str) -> Scores:
+        documents = list(read(predictions, gold=truth))
+        if documents and all(document.entities is None for document in documents):
+            raise InputError(f"{_name(predictions, role)} has text but no predictions. Give what `extract` wrote.")
+        try:
+            return METRICS[metric](truth, documents)
+        except InputError as error:
+            raise InputError(f"{_name(predictions, role)}: {error}") from error
+
+    scores = score(predicted, "The predicted data")
+    names = ["entities", "relations", "overall"] if metric == "ehealth-kd" else ["entities", "relations"]
+    intervals = {name: f1_interval(getattr(scores, name), scores.documents, seed) for name in names}
+    differences = {}
+    if against is not None:
+        other = score(against, "The other system's data")
+        for name in names:
+            differences[name] = paired_difference(getattr(scores, name), getattr(other, name), scores.documents, seed)
+    return Evaluation(
+        scores.entities, scores.relations, scores.documents, scores.skipped, metric, intervals, differences
+    )
+
+
+def _name(inputs: Inputs, role: str) -> str:
+    return str(inputs) if isinstance(inputs, str | Path) else role
+
+
+def _figures(score: Score | Counts) -> dict[str, float]:
+    return {"precision": score.precision, "recall": score.recall, "f1": score.f1}
