@@ -1,6 +1,7 @@
 """The table of systems. Each package has `fit` and `load`, and is imported only when it is used."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -30,9 +31,11 @@ def fit_model(
     return model
 
 
-def load_model(folder: Path, options: RunOptions | None = None) -> Model:
-    """Open a model folder of any system."""
+def load_model(folder: Path, options: RunOptions | None = None, rename: Callable[[Schema], Schema] | None = None) -> Model:
+    """Open a model folder of any system. `rename` gives its types other names, in the same order."""
     manifest = read_manifest(folder)
+    if rename:
+        manifest = replace(manifest, schema=rename(manifest.schema))
     if manifest.system not in SYSTEMS:
         raise ModelError(f"{folder} holds a model of the unknown system {manifest.system!r}. Upgrade relatum.")
     try:

@@ -1,0 +1,190 @@
+"""A trained joint model: documents in, documents out, with neither torch nor transformers."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from relatum.document import Document, Entity, Relation, Span, surface
+from relatum.errors import InputError, ModelError
+from relatum.models.base import Model, RunOptions
+from relatum.models.encoder.runtime import usable_cores
+from relatum.models.encoder.vocabulary import Vocabulary
+from relatum.models.folder import Manifest
+from relatum.models.joint.assembly import Findings, assemble, with_results
+from relatum.models.joint.decoding import Link, decode_links, decode_pieces, decode_spans
+from relatum.models.joint.excerpts import extent, given_spans
+from relatum.models.joint.inference import GRAPHS, PairScores, Runner
+from relatum.models.joint.passages import Mention, Passage, SpanIndex, in_text_order, split_passages
+from relatum.models.joint.settings import Labels, Settings
+from relatum.models.joint.streaming import map_parts
+from relatum.progress import log
+from relatum.schema import Schema, label_key
+
+PRECISIONS = ("int8", "fp32")
+
+Graphs = dict[str, bytes | Path]  # by file name: in memory after training, on disk after loading
+
+
+class Given(NamedTuple):
+    """A passage, and the position in its document of each entity given in it."""
+
+    passage: Passage
+    entities: dict[Mention, int]
+
+
+def graph_file(name: str, precision: str) -> str:
+    return f"{name}.{precision}.onnx"
+
+
+def load(folder: Path, manifest: Manifest, options: RunOptions) -> "JointModel":
+    graphs: Graphs = {path.name: path for path in sorted(folder.glob("*.onnx"))}
+    return JointModel(manifest.schema, Settings.from_json(manifest.settings), Vocabulary.load(folder), graphs, options)
+
+
+class JointModel(Model):
+    system = "joint"
+
+    def __init__(
+        self, schema: Schema, settings: Settings, vocabulary: Vocabulary, graphs: Graphs, options: RunOptions
+    ) -> None:
+        self.schema, self.settings, self.vocabulary, self.graphs = schema, settings, vocabulary, graphs
+        self.labels = Labels(schema, settings)
+        self.workers = options.workers or usable_cores()
+        self.precision = options.precision or settings.precision
+        stored = [precision for precision in PRECISIONS if graph_file(GRAPHS[0], precision) in graphs]
+        if self.precision not in stored:
+            raise InputError(f"This model has no precision {self.precision!r}. Choose {' or '.join(stored)}.")
+        self.runner = Runner({name: self.graph(graph_file(name, self.precision)) for name in GRAPHS}, vocabulary)
+        self._kind_of = cache(self._find_kind)
+
+    def graph(self, file: str) -> bytes:
+        graph = self.graphs[file]
+        return graph.read_bytes() if isinstance(graph, Path) else graph
+
+    def write(self, folder: Path) -> dict[str, Any]:
+        self.vocabulary.save(folder)
+        for file in self.graphs:
+            (folder / file).write_bytes(self.graph(file))
+        return self.settings.to_json()
+
+    def predict(self, documents: Iterable[Document], keep_entities: bool = False) -> Iterator[Document]:
+        if keep_entities:
+            given = ((document, self._given(document, given_spans(document))) for document in documents)
+            return (
+                with_results(document, list(document.entities or []), [r for part in found for r in part])
+                for document, found in map_parts(self._relate_given, given, self.workers)
+            )
+        if not self.settings.finds_entities:
+            raise ModelError(
+                "This model cannot find entities: its training data marks single pairs, and never says which words "
+                "are not entities. Give the entities with --keep-entities, or add fully labelled sentences."
+            )
+        passages = ((d, ((d.text, p) for p in self._passages(d))) for d in documents)
+        return (assemble(document, found) for document, found in map_parts(self._find, passages, self.workers))
+
+    def score_pairs(self, documents: Sequence[Document], pairs: Sequence[tuple[int, int, int]]) -> np.ndarray:
+        wanted: dict[int, dict[tuple[int, int], list[int]]] = defaultdict(lambda: defaultdict(list))
+        for row, (document, head, tail) in enumerate(pairs):
+            wanted[document][head, tail].append(row)
+        given = (
+            (number, self._given(documents[number], [extent(documents[number], *pair) for pair in asked]))
+            for number, asked in wanted.items()
+        )
+        result = np.zeros((len(pairs), len(self.labels.relations)), np.float32)
+        for number, scored in map_parts(self._score_given, given, self.workers):
+            for (passage, entities), scores in scored:
+                place = {entity: position for position, entity in enumerate(entities.values())}
+                for (head, tail), rows in wanted[number].items():
+                    if head in place and tail in place and passage.owns(*extent(documents[number], head, tail)):
+                        result[rows] = scores.links[place[head], place[tail], : result.shape[1]]
+        return result
+
+    def _passages(self, document: Document, whole: Iterable[Span] = ()) -> Iterator[Passage]:
+        return split_passages(document.text, self.vocabulary, self.settings.reading, whole)
+
+    def _find(self, group: list[tuple[str, Passage]]) -> list[Findings]:
+        read = self.runner.read([passage for _, passage in group])
+        return [self._findings(*part, *scores) for part, scores in zip(group, read, strict=True)]
+
+    def _findings(self, text: str, passage: Passage, words: np.ndarray, span_logits: np.ndarray) -> Findings:
+        found = decode_spans(span_logits, self.labels, self.settings)
+        pieces = in_text_order(mention for mention in found if mention.kind == self.labels.piece)
+        if len(pieces) > 1:
+            found |= decode_pieces(pieces, self._score(words, pieces).links, self.labels, self.settings)
+        mentions = in_text_order(mention for mention in found if mention.kind != self.labels.piece)
+        entities = []
+        for mention in mentions:
+            spans = passage.offsets(mention.pieces)
+            entities.append(
+                Entity(self.labels.kinds[mention.kind], spans, round(found[mention], 3), surface(text, spans))
+            )
+        related = {mention: number for number, mention in enumerate(mentions) if self.labels.takes_part[mention.kind]}
+        scores = self._score(words, list(related))
+        # A relation is right only if both of its ends are.
+        sureness = np.sqrt([found[mention] for mention in related])
+        scores = replace(scores, links=scores.links * (sureness[:, None] * sureness)[..., None])
+        relations = self._relations(Given(passage, related), scores, self.settings.thresholds.relation)
+        return Findings(entities, [passage.owns(entity.start, entity.end) for entity in entities], relations)
+
+    def _given(self, document: Document, whole: list[Span]) -> Iterator[Given]:
+        entities = document.entities or []
+        index = SpanIndex(document.text, [entity.spans for entity in entities])
+        for passage in self._passages(document, whole) if entities else ():
+            held: dict[Mention, int] = {}
+            for number, pieces in index.inside(passage).items():
+                if (kind := self._kind_of(entities[number].label)) is not None and self.labels.takes_part[kind]:
+                    held.setdefault(Mention(pieces, kind), number)
+            if held:
+                yield Given(passage, {mention: held[mention] for mention in in_text_order(held)})
+
+    def _score_given(self, group: list[Given]) -> list[tuple[Given, PairScores]]:
+        read = self.runner.read([given.passage for given in group])
+        return [
+            (given, self._score(words, list(given.entities))) for given, (words, _) in zip(group, read, strict=True)
+        ]
+
+    def _relate_given(self, group: list[Given]) -> list[list[Relation]]:
+        threshold = self.settings.thresholds.relation_given_entities
+        return [self._relations(given, scores, threshold) for given, scores in self._score_given(group)]
+
+    def _score(self, words: np.ndarray, mentions: list[Mention]) -> PairScores:
+        """The scores of all pairs, zero where the schema rules a link out."""
+        possible = self.labels.possible_links(np.array([mention.kind for mention in mentions], np.int64))
+        if not possible.any():
+            return PairScores(np.zeros(possible.shape), np.zeros((*possible.shape, 1)))
+        scores = self.runner.score_pairs(words, mentions)
+        return PairScores(scores.links * possible, scores.statuses)
+
+    def _relations(self, given: Given, scores: PairScores, threshold: float) -> list[Relation]:
+        """The relations that this passage answers for."""
+        spans = [given.passage.offsets(mention.pieces) for mention in given.entities]
+        numbers = list(given.entities.values())
+
+        def is_owned(link: Link) -> bool:
+            head, tail = spans[link.head], spans[link.tail]
+            return given.passage.owns(min(head[0][0], tail[0][0]), max(head[-1][1], tail[-1][1]))
+
+        return [
+            Relation(
+                self.labels.relations[link.relation],
+                numbers[link.head],
+                numbers[link.tail],
+                round(link.score, 3),
+                self.settings.statuses[link.status],
+                bool(self.labels.symmetric[link.relation]),
+            )
+            for link in decode_links(scores.links, scores.statuses, threshold, self.labels, self.settings)
+            if is_owned(link)
+        ]
+
+    def _find_kind(self, label: str) -> int | None:
+        names = self.schema.entity_names
+        kind = next((number for number, name in enumerate(names) if label_key(name) == label_key(label)), None)
+        if kind is None:
+            log.warning("Entities of type %r are kept without relations: the model knows %s.", label, ", ".join(names))
+        return kind

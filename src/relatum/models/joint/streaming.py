@@ -1,0 +1,57 @@
+"""Feeding the passages of any number of documents to worker threads, in bounded memory and in order."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Whole = TypeVar("Whole")
+Part = TypeVar("Part")
+Result = TypeVar("Result")
+
+FIRST_GROUP, LARGEST_GROUP = 8, 256  # parts; small at first, so that one article already uses every core
+
+
+def map_parts(
+    work: Callable[[list[Part]], list[Result]], wholes: Iterable[tuple[Whole, Iterable[Part]]], workers: int
+) -> Iterator[tuple[Whole, list[Result]]]:
+    """Give each whole with its parts' results. `work` gets groups of parts, which may mix or split wholes."""
+    running: deque[tuple[Future[list[Result]], list[tuple[Whole, int]]]] = deque()
+    results: deque[Result] = deque()
+
+    def finish_oldest() -> Iterator[tuple[Whole, list[Result]]]:
+        future, completed = running.popleft()
+        results.extend(future.result())
+        for whole, count in completed:
+            yield whole, [results.popleft() for _ in range(count)]
+
+    pool = ThreadPoolExecutor(workers)
+    try:
+        for parts, completed in _groups(wholes):
+            running.append((pool.submit(work, parts), completed))
+            if len(running) > 2 * workers:
+                yield from finish_oldest()
+        while running:
+            yield from finish_oldest()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _groups(wholes: Iterable[tuple[Whole, Iterable[Part]]]) -> Iterator[tuple[list[Part], list[tuple[Whole, int]]]]:
+    """Groups of parts, each with the wholes that it completes and their numbers of parts."""
+    group: list[Part] = []
+    completed: list[tuple[Whole, int]] = []
+    size = FIRST_GROUP
+    for whole, parts in wholes:
+        count = 0
+        for part in parts:
+            group.append(part)
+            count += 1
+            if len(group) >= size:
+                yield group, completed
+                group, completed, size = [], [], min(size * 3 // 2, LARGEST_GROUP)
+        completed.append((whole, count))
+        if len(completed) >= LARGEST_GROUP:
+            yield group, completed
+            group, completed = [], []
+    yield group, completed

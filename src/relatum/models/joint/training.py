@@ -1,0 +1,151 @@
+"""The training loop: batches, the loss and the optimiser."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from relatum.errors import ModelError
+from relatum.models.encoder.vocabulary import Vocabulary
+from relatum.models.joint.examples import Example
+from relatum.models.joint.network import Network
+from relatum.models.joint.passages import padded
+from relatum.progress import has_bars, log, track
+
+FEWEST_EPOCHS, FEWEST_STEPS, SHORTEST_EPOCH = 2, 240, 8
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How long and how hard to train. A preset is one of these."""
+
+    layers: int | None = 8  # of the default encoder; another encoder is used whole
+    most_epochs: int = 30
+    subwords: int = 600_000  # read in all, at most: this bounds the time on a large corpus
+    batch_subwords: int = 256
+    encoder_rate: float = 2e-4  # for an encoder 384 wide; wider ones get less
+    head_rate: float = 1.5e-3
+    masked_share: float = 0.1
+
+
+PRESETS = {"fast": Recipe(), "best": Recipe(layers=None, most_epochs=60, subwords=3_000_000)}
+
+
+def train_network(
+    network: Network, examples: Sequence[Example], vocabulary: Vocabulary, recipe: Recipe, epochs: int | None, seed: int
+) -> None:
+    """Fit the network in place, and leave it on the CPU."""
+    rng = np.random.default_rng(seed)
+    batches = _schedule(examples, recipe, epochs, rng)
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    bf16 = _is_fast_at_bf16(device)
+    log.info(
+        "Training on %d passages: %d steps, %s, %s.", len(examples), len(batches), device, "bf16" if bf16 else "fp32"
+    )
+    network.to(device).train()
+    optimiser = _optimiser(network, recipe)
+    warm_up = max(1, len(batches) // 10)
+    rates = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / warm_up, (len(batches) - step) / max(1, len(batches) - warm_up))
+    )
+    for step, batch in enumerate(track(batches, "Training"), 1):
+        if step % warm_up == 0 and not has_bars():
+            log.info("Training: step %d of %d.", step, len(batches))
+        inputs = _span_inputs(batch, vocabulary, recipe.masked_share, rng)
+        loss = _loss(network, batch, [torch.from_numpy(array).to(device) for array in inputs], bf16)
+        if not loss.isfinite():
+            raise ModelError("Training diverged: the loss is no longer finite. Try another --seed or --encoder.")
+        (loss * 20 / recipe.batch_subwords).backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0, foreach=True)
+        optimiser.step()
+        optimiser.zero_grad()
+        rates.step()
+    network.cpu().eval()
+
+
+def _schedule(
+    examples: Sequence[Example], recipe: Recipe, epochs: int | None, rng: np.random.Generator
+) -> list[list[Example]]:
+    """Every batch of the run. Its length depends on the data alone, not on the machine's speed."""
+    lengths = np.array([len(example.passage.encoded.ids) for example in examples])
+    size = min(recipe.batch_subwords, max(lengths.sum() // SHORTEST_EPOCH, 64))
+    if epochs is None:
+        affordable = min(recipe.most_epochs, round(recipe.subwords / lengths.sum()))
+        epochs = max(affordable, FEWEST_EPOCHS, ceil(FEWEST_STEPS / ceil(lengths.sum() / size)))
+    return [[examples[i] for i in batch] for _ in range(epochs) for batch in _epoch(lengths, size, rng)]
+
+
+def _epoch(lengths: np.ndarray, size: int, rng: np.random.Generator) -> Iterator[list[int]]:
+    """Batches of passages of nearly one length, in random order."""
+    batches: list[list[int]] = [[]]
+    filled = 0
+    for number in np.argsort(lengths * rng.uniform(0.92, 1.08, len(lengths))):
+        if batches[-1] and filled + lengths[number] / 2 > size:
+            batches.append([])
+            filled = 0
+        batches[-1].append(number)
+        filled += lengths[number]
+    return (batches[number] for number in rng.permutation(len(batches)))
+
+
+def _span_inputs(
+    batch: list[Example], vocabulary: Vocabulary, masked_share: float, rng: np.random.Generator
+) -> list[np.ndarray]:
+    encoded = [example.passage.encoded for example in batch]
+    ids = padded([passage.ids for passage in encoded])
+    if (mask_id := vocabulary.mask_id) is not None:  # hiding some subwords makes the model read the context
+        ids[rng.random(ids.shape) < masked_share] = mask_id
+    return [
+        vocabulary.vectors(ids),
+        padded([passage.first for passage in encoded]),
+        padded([passage.last for passage in encoded]),
+        padded([example.passage.shapes for example in batch]),
+        padded([np.ones_like(passage.ids) for passage in encoded]),
+    ]
+
+
+def _loss(network: Network, batch: list[Example], inputs: list[torch.Tensor], bf16: bool) -> torch.Tensor:
+    device = inputs[0].device
+
+    def stacked(arrays: list[np.ndarray]) -> torch.Tensor:
+        return torch.from_numpy(padded(arrays)).to(device)
+
+    with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
+        words, spans = network.spans(*inputs)
+    # A span should be in one of the classes that are not ruled out, whichever that is.
+    words, spans = words.float(), spans.float()
+    ruled_out = stacked([example.ruled_out for example in batch])
+    loss = (spans.logsumexp(-1) - spans.masked_fill(ruled_out, -1e4).logsumexp(-1)).sum()
+
+    rows = [row for row, example in enumerate(batch) for _ in example.pairs]
+    if not rows:
+        return loss
+    targets = [target for example in batch for target in example.pairs]
+    mentions = {name: stacked([target.mentions[name] for target in targets]) for name in targets[0].mentions}
+    chosen, length = torch.tensor(rows, device=device), mentions["members"].shape[-1]
+    real_words = inputs[3][chosen, :length] > 0
+    links, statuses = network.pairs(words.index_select(0, chosen)[:, :length], **mentions, mask=real_words)
+    known, status = stacked([target.known for target in targets]), stacked([target.status for target in targets])
+    linked = known & (status > 0)
+    loss = loss + functional.binary_cross_entropy_with_logits(links, linked.float(), known.float(), reduction="sum")
+    return loss + functional.cross_entropy(statuses[linked], status[linked].long() - 1, reduction="sum")
+
+
+def _optimiser(network: Network, recipe: Recipe) -> torch.optim.Optimizer:
+    encoder = network.spans.encoder
+    heads = [weights for name, weights in network.named_parameters() if not name.startswith("spans.encoder.")]
+    groups = [
+        {"params": list(encoder.parameters()), "lr": recipe.encoder_rate * (384 / encoder.config.hidden_size) ** 1.5},
+        {"params": heads, "lr": recipe.head_rate},
+    ]
+    return torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+
+
+def _is_fast_at_bf16(device: torch.device) -> bool:
+    """Without the instructions, bf16 is emulated and many times slower than fp32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
