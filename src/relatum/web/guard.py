@@ -6,6 +6,7 @@ the user's browser: hence the checks on `Host` (DNS rebinding) and `Origin` (for
 
 import socket
 from base64 import b64decode
+from collections.abc import Mapping
 from contextlib import suppress
 from hashlib import sha256
 from ipaddress import ip_address
@@ -36,16 +37,21 @@ class Guard:
     """Middleware: `app.add_middleware(Guard, token=token)`.
 
     A program sends the token as `Authorization: Bearer TOKEN` or as a Basic password. A browser opens
-    `/?token=TOKEN` once and gets a cookie. Paths in `public` need no token.
+    `/?token=TOKEN` once and gets a cookie. Paths in `public` need no token. `users` gives each name a token of
+    its own, and `scope["user"]` is then the name behind the request, or None.
     """
 
     def __init__(
-        self, app: ASGIApp, token: str | None = None, max_body: int = MAX_BODY, public: tuple[str, ...] = ()
+        self,
+        app: ASGIApp,
+        token: str | None = None,
+        users: Mapping[str, str] | None = None,
+        max_body: int = MAX_BODY,
+        public: tuple[str, ...] = (),
     ) -> None:
-        self.app, self.token, self.max_body, self.public = app, token, max_body, public
-        # Cookies ignore ports, so the name keeps two servers on one machine apart.
-        self.proof = sha256(f"relatum cookie {token}".encode()).hexdigest()
-        self.cookie = f"relatum-{self.proof[:8]}"
+        self.app, self.max_body, self.public = app, max_body, public
+        tokens: dict[str | None, str | None] = {None: token, **(users or {})}
+        self.users = {_proof(secret): name for name, secret in tokens.items() if secret}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -73,29 +79,25 @@ class Guard:
         """A refusal or a redirection, or None to let the request through."""
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-        if not self.token and not is_loopback(name):
+        if not self.users and not is_loopback(name):
             return _refusal(403, f"This server does not answer to {host!r}. Use {LOOPBACK}, or start it with a token.")
         if origin is not None and origin.partition("://")[2].lower() != host.lower():
             return _refusal(403, f"Pages from {origin!r} may not call this server.")
-        if self.token and request.scope["path"] not in self.public:
-            if request.method == "GET" and _equal(request.query_params.get("token", ""), self.token):
-                return self._log_in(request)
-            if not (_equal(_credential(request), self.token) or self._has_cookie(request)):
+        request.scope["user"] = None
+        if self.users and request.scope["path"] not in self.public:
+            cookie = "relatum-" + _proof(host)[:8]  # cookies ignore ports, so the name tells two servers apart
+            in_address = request.query_params.get("token") if request.method == "GET" else None
+            if in_address and _proof(in_address) in self.users:
+                return _log_in(request, cookie, _proof(in_address))
+            token = in_address or _credential(request)
+            proof = _proof(token) if token else request.cookies.get(cookie, "")
+            if not any(compare_digest(proof.encode(), known.encode()) for known in self.users):
                 fix = "Send `Authorization: Bearer TOKEN`, or in a browser add ?token=TOKEN to the address."
                 return _refusal(401, f"The token is missing or wrong. {fix}", {"www-authenticate": "Bearer"})
+            request.scope["user"] = self.users[proof]
         if int(request.headers.get("content-length", 0)) > self.max_body:
             return _refusal(413, self._too_large())
         return None
-
-    def _has_cookie(self, request: Request) -> bool:
-        return _equal(request.cookies.get(self.cookie, ""), self.proof)
-
-    def _log_in(self, request: Request) -> Response:
-        """Swap the token for a cookie, so that it leaves the address bar."""
-        url = request.url.remove_query_params("token")
-        response = RedirectResponse("/" + url.path.lstrip("/\\") + (f"?{url.query}" if url.query else ""), 303)
-        response.set_cookie(self.cookie, self.proof, httponly=True, samesite="lax")
-        return response
 
     def _too_large(self) -> str:
         return f"The request is over the limit of {self.max_body:,} bytes. Send less at a time."
@@ -144,8 +146,17 @@ def _credential(request: Request) -> str:
     return value.strip() if scheme.lower() == "bearer" else ""
 
 
-def _equal(given: str, secret: str) -> bool:
-    return compare_digest(given.encode(), secret.encode())
+def _proof(token: str) -> str:
+    """What is compared and what a cookie holds, in place of the token itself."""
+    return sha256(f"relatum {token}".encode()).hexdigest()
+
+
+def _log_in(request: Request, cookie: str, proof: str) -> Response:
+    """Swap the token for a cookie, so that it leaves the address bar."""
+    url = request.url.remove_query_params("token")
+    response = RedirectResponse("/" + url.path.lstrip("/\\") + (f"?{url.query}" if url.query else ""), 303)
+    response.set_cookie(cookie, proof, httponly=True, samesite="lax")
+    return response
 
 
 def _refusal(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
