@@ -1,0 +1,67 @@
+"""The verbs `graph` and `rows`."""
+
+from collections.abc import Iterable, Iterator
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from relatum.api.conversion import Input, Inputs, Location, read
+from relatum.errors import InputError
+from relatum.graphs.building import build_graph
+from relatum.graphs.exports import choose_format, write_graph
+from relatum.graphs.model import Graph
+from relatum.graphs.rows import entity_rows, relation_rows
+from relatum.progress import log, track
+from relatum.schema import Schema
+
+
+def graph(
+    inputs: Inputs,
+    out: Location | None = None,
+    *,
+    format: str | None = None,
+    corrections: Location | None = None,
+    min_score: float = 0,
+    schema: Schema | None = None,
+) -> Graph:
+    """Merge the names of extracted or labelled documents into a graph, and write it to `out` if that is given.
+
+    For `graph.html`, the corrections are by default in `graph.corrections.toml` beside it.
+    A schema gives the page its types' names in each language.
+    """
+    if not 0 <= min_score <= 1:
+        raise InputError(f"The lowest score is {min_score}. Give a number from 0 to 1.")
+    target = None if out is None else Path(out)
+    if target:
+        format = choose_format(target, format)  # before the long part
+        if corrections is None and corrections_beside(target).exists():
+            corrections = corrections_beside(target)
+            log.info(f"Using the corrections in {corrections}.")
+    documents = track(read(_apart_from(target, inputs), exclude=target), "Reading")
+    result = build_graph(documents, Path(corrections) if corrections else None, min_score=min_score)
+    if not result.nodes:
+        log.warning("These documents have no entities. For raw text, run `relatum extract` first.")
+    result.schema = schema or result.schema
+    if target:
+        write_graph(result, target, format)
+    return result
+
+
+def _apart_from(target: Path | None, inputs: Inputs) -> Iterator[Input]:
+    for item in [inputs] if isinstance(inputs, str | dict) or not isinstance(inputs, Iterable) else inputs:
+        if target and isinstance(item, str | PathLike) and Path(item).resolve() == target.resolve():
+            raise InputError(f"{target} is both an input and the output. Write to another path.")
+        yield item
+
+
+def corrections_beside(out: Path) -> Path:
+    """All the exports of one name share one file."""
+    return out.with_name(f"{out.stem.removesuffix('.ftm')}.corrections.toml")
+
+
+def rows(inputs: Inputs, of: str = "relations") -> Iterator[dict[str, Any]]:
+    """One flat row for each relation or each entity, as `pandas.DataFrame` takes them."""
+    makers = {"relations": relation_rows, "entities": entity_rows}
+    if of not in makers:
+        raise InputError(f"There are no rows of {of!r}. Choose one of: {', '.join(makers)}.")
+    return makers[of](read(inputs))

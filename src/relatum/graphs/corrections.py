@@ -1,0 +1,147 @@
+"""The editable file of merges and splits, which overrides the rules for names."""
+
+import tomllib
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+
+from relatum.document import Entity
+from relatum.errors import InputError
+from relatum.files import decode
+from relatum.graphs.merging import Identity
+from relatum.graphs.names import fold, kind_of, parse_name
+from relatum.progress import log
+from relatum.schema import label_key
+
+KEYS = {"merge": ("names", "labels", "documents"), "split": ("name", "labels", "documents", "as")}
+
+
+@dataclass(eq=False)
+class Rule:
+    place: str  # for messages
+    is_merge: bool
+    names: list[str]
+    shown: str  # the name of the node that results, or empty to let the mentions decide
+    labels: list[str]  # empty is every type, each on its own
+    documents: frozenset[str]  # empty is all
+    was_used: bool = False
+
+    def holds_in(self, document: str) -> bool:
+        return not self.documents or document in self.documents
+
+
+class Corrections:
+    """Splits apply first, so a merge may name what a split made."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.rules = _read_rules(path) if path else []
+        self.shown: dict[Identity, str] = {}  # names that the user chose
+        self.confirmed: set[Identity] = set()  # merged by hand, so not possible namesakes
+        self._by_label: dict[str, dict[str, list[Rule]]] = {}
+
+    def apply(self, document: str, entities: list[Entity], identities: list[Identity]) -> list[Identity]:
+        if not self.rules:
+            return identities
+        pairs = zip(entities, identities, strict=True)
+        return [self._merge(document, self._split(document, entity, identity)) for entity, identity in pairs]
+
+    def warn_of_unused(self) -> None:
+        for rule in self.rules:
+            if not rule.was_used:
+                log.warning(f"{rule.place} matches no mention of {rule.names[0]!r}. Check its spelling and documents.")
+
+    def _split(self, document: str, entity: Entity, identity: Identity) -> Identity:
+        own_key = _key(identity.label, entity.text)
+        for rule in self._rules_for(identity.label, identity.key) + self._rules_for(identity.label, own_key):
+            # Without documents, a split sets one spelling apart from the others that share its key.
+            if not rule.is_merge and (document in rule.documents or _is_spelling_of(rule, entity)):
+                rule.was_used = True
+                if not rule.shown:
+                    scope = " ".join(["split", fold(rule.names[0]), *sorted(rule.documents)])
+                    return Identity(identity.label, _key(identity.label, rule.names[0]), scope)
+                return self._named(identity.label, rule.shown)
+        return identity
+
+    def _merge(self, document: str, identity: Identity) -> Identity:
+        """Follow the merges to their end, since one for some documents may lead into one for all."""
+        followed: list[Rule] = []
+        while not identity.scope.startswith("split"):
+            rules = [r for r in self._rules_for(identity.label, identity.key) if r.is_merge and r.holds_in(document)]
+            rule = max((r for r in rules if r not in followed), key=lambda r: bool(r.documents), default=None)
+            if rule is None:
+                break
+            followed.append(rule)
+            rule.was_used = True
+            identity = self._named(rule.labels[0] if rule.labels else identity.label, rule.shown)
+            if not rule.documents:
+                self.confirmed.add(identity)
+        return identity
+
+    def _named(self, label: str, name: str) -> Identity:
+        identity = Identity(label, _key(label, name))
+        self.shown[identity] = name
+        return identity
+
+    def _rules_for(self, label: str, key: str) -> list[Rule]:
+        if label not in self._by_label:  # keys depend on the type, so they wait for the data
+            self._by_label[label] = defaultdict(list)
+            for rule in self.rules:
+                if not rule.labels or label in rule.labels:
+                    for name in rule.names:
+                        self._by_label[label][_key(label, name)].append(rule)
+        return self._by_label[label].get(key, [])
+
+
+def _key(label: str, name: str) -> str:
+    return parse_name(kind_of(label), name).key
+
+
+def _is_spelling_of(rule: Rule, entity: Entity) -> bool:
+    return not rule.documents and fold(entity.text) == fold(rule.names[0])
+
+
+def _read_rules(path: Path) -> list[Rule]:
+    try:
+        data = tomllib.loads(decode(path.read_bytes()))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f'{path}: {error}. Corrections are TOML, with straight quotes: names = ["A", "B"]') from error
+    rules = []
+    for action, tables in data.items():
+        if action not in KEYS or not isinstance(tables, list) or not all(isinstance(t, dict) for t in tables):
+            raise InputError(f"{path}: {action!r} is not a correction. Begin each with [[merge]] or [[split]].")
+        rules += [_rule(f"{path}: {action} {number}", action, table) for number, table in enumerate(tables, 1)]
+    return _chain_merges(rules)
+
+
+def _rule(place: str, action: str, table: dict[str, Any]) -> Rule:
+    def texts(key: str) -> list[str]:
+        values = table.get(key, [])
+        values = values if isinstance(values, list) else [values]
+        if not all(isinstance(value, str | int) and str(value).strip() for value in values):
+            raise InputError(f"{place}: {key} is {table[key]!r}. Give text in quotes.")
+        return [str(value) for value in values]
+
+    if unknown := [key for key in table if key not in KEYS[action]]:
+        raise InputError(f"{place}: unknown key {unknown[0]!r}. Use {', '.join(KEYS[action])}.")
+    is_merge = action == "merge"
+    names = texts("names" if is_merge else "name")
+    if not names or (not is_merge and len(names) > 1):
+        wanted = 'names = ["Name to show", "Other name"]' if is_merge else 'name = "One name"'
+        raise InputError(f"{place} needs {wanted}.")
+    shown = names[0] if is_merge else " ".join(texts("as"))
+    labels = [label_key(label) for label in texts("labels")]
+    return Rule(place, is_merge, names, shown, labels, frozenset(texts("documents")))
+
+
+def _chain_merges(rules: list[Rule]) -> list[Rule]:
+    """Make one rule of the merges that share a name, types and documents. The earliest chooses the name."""
+    links = nx.Graph()
+    for number, rule in enumerate(rules):
+        links.add_node(number)
+        if rule.is_merge:
+            links.add_edges_from((number, (fold(name), *rule.labels, rule.documents)) for name in rule.names)
+    groups = sorted(sorted(n for n in group if isinstance(n, int)) for group in nx.connected_components(links))
+    return [replace(rules[group[0]], names=[name for n in group for name in rules[n].names]) for group in groups]

@@ -1,0 +1,56 @@
+"""Telling that two documents are one article, printed twice."""
+
+import re
+from array import array
+from collections.abc import Iterable
+from hashlib import blake2b
+from unicodedata import normalize
+
+SHARED = 0.5  # two documents are one article when more than this share of the shorter is in both
+LOOKED_UP = 3  # an article is found by this many of its longest sentences
+HASH_BITS = 48
+_NOT_WORDS = re.compile(r"\W+")
+
+
+def wording(sentence: str) -> int:
+    """A 64-bit hash that ignores case, spacing and punctuation. Its high bits are the length."""
+    letters = _NOT_WORDS.sub("", normalize("NFKC", sentence).casefold()).encode()
+    digest = blake2b(letters, digest_size=HASH_BITS // 8).digest()
+    return min(len(letters), 0xFFFF) << HASH_BITS | int.from_bytes(digest)
+
+
+class Articles:
+    """The articles in a stream of documents. It keeps 8 bytes for each sentence, and no text."""
+
+    def __init__(self) -> None:
+        self._wordings = array("Q")  # of every article, end to end
+        self._starts = array("Q", [0])
+        self._by_long_sentence: dict[int, int] = {}
+
+    def add(self, sentences: Iterable[str]) -> int:
+        """The fingerprint of the earlier article that these sentences reprint, or else their own."""
+        wordings = set(map(wording, sentences))
+        longest = sorted(wordings, reverse=True)[:LOOKED_UP]
+        for earlier in map(self._by_long_sentence.get, longest):
+            if earlier is not None and self._is_reprint(wordings, earlier):
+                return self._fingerprint(earlier)
+        number = len(self._starts) - 1
+        self._wordings.extend(wordings)
+        self._starts.append(len(self._wordings))
+        self._by_long_sentence.update(dict.fromkeys(longest, number))
+        return self._fingerprint(number)
+
+    def _sentences(self, article: int) -> array:
+        return self._wordings[self._starts[article] : self._starts[article + 1]]
+
+    def _fingerprint(self, article: int) -> int:
+        """It depends on the text alone, so that ids made from it are the same in the next run."""
+        return sum(self._sentences(article))
+
+    def _is_reprint(self, wordings: set[int], article: int) -> bool:
+        other = self._sentences(article)
+        return _length(wordings.intersection(other)) > SHARED * min(_length(wordings), _length(other))
+
+
+def _length(wordings: Iterable[int]) -> int:
+    return sum(wording >> HASH_BITS for wording in wordings)
