@@ -1,15 +1,15 @@
 """brat standoff: `x.txt` with its labels in `x.ann`."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from pathlib import Path
 
 from relatum.document import Document, Entity, Relation, Spans, joined_spans, surface
 from relatum.errors import InputError
-from relatum.formats.checks import Invalid, at, check_spans, entity_named, shown, whole
+from relatum.formats.checks import Invalid, at, entity_named, shown, whole
 from relatum.formats.export import Export
-from relatum.formats.offsets import from_utf16, from_without_carriage_returns
+from relatum.formats.offsets import by_their_words
 from relatum.formats.source import Source
 
 MAX_SET = 300  # an equivalence set stands for all its pairs
@@ -60,39 +60,12 @@ def _entities(
                 raise Invalid(f"{shown(line)} is not a span. Write it as in 'T1<tab>Person 0 12<tab>Orla Fenwyck'.")
             if match[1] not in triggers:
                 rows.append((place, match[1], _unescaped(match[2]), parse_spans(match[3]), match[4] or ""))
-    moved, wrong = _best_counting(text, [(spans, words) for *_, spans, words in rows])
-    entities: list[Entity] = []
+    spans = by_their_words(text, [(place, spans, words) for place, _, _, spans, words in rows], source)
     positions: dict[str, int] = {}
-    for number, (place, name, label, spans, words) in enumerate(rows):
-        with at(place, "brat"):
-            check_spans(tuple(sorted(moved[number])), len(text))
-            if name in positions:
-                raise Invalid(f"the id {name} is used twice. Give each span its own.")
-            # One stray mismatch is a slip in the text column. More mean that the text was changed.
-            if wrong[:1] == [number] and len(wrong) > len(rows) / 5:
-                raise Invalid(
-                    f"{name} says {shown(words)}, but the text at {spans[0][0]}-{spans[-1][1]} reads "
-                    f"{shown(surface(text, spans))}. Restore the text as it was labelled, or correct the offsets."
-                )
-        positions[name] = number
-        entities.append(Entity(label, joined_spans(text, moved[number])))
-    source.note("brat spans whose text column differs from the text, kept by their offsets", len(wrong))
-    return entities, positions
-
-
-def _best_counting(text: str, mentions: list[tuple[Spans, str]]) -> tuple[list[Spans], list[int]]:
-    """The spans in code points, and those that do not read as they should. Some tools count in other units."""
-
-    def attempt(move: Callable[[int], int]) -> tuple[list[Spans], list[int]]:
-        moved = [tuple((move(start), move(end)) for start, end in spans) for spans, _ in mentions]
-        said = [words.split() for _, words in mentions]
-        return moved, [n for n, spans in enumerate(moved) if said[n] and surface(text, spans).split() != said[n]]
-
-    as_written = attempt(int)
-    if not as_written[1]:
-        return as_written
-    others = attempt(from_without_carriage_returns(text)), attempt(from_utf16(text))
-    return min(as_written, *others, key=lambda result: len(result[1]))
+    for position, (place, name, *_) in enumerate(rows):
+        if positions.setdefault(name, position) != position:
+            raise InputError(f"{place}: the id {name} is used twice. Give each span its own.")
+    return [Entity(row[2], joined_spans(text, found)) for row, found in zip(rows, spans, strict=True)], positions
 
 
 def _relations(line: str, positions: dict[str, int], events: set[str], symmetric: set[str]) -> list[Relation]:

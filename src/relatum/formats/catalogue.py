@@ -5,11 +5,14 @@ A format's module has some of these functions:
     read(source)                       the documents of one file
     claims(record)                     whether a JSON record is of this format
     parse(record, source)              the document of one JSON record
+    unpack(record)                     the records inside one, if it holds several
+    join(documents)                    the documents, if it takes several records to make one
     dump(documents, export)            the pieces of one text file
     write(documents, folder, export)   a folder of files
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from types import ModuleType
 
@@ -24,7 +27,7 @@ class Format:
     is_json: bool = False
     module_name: str | None = None
 
-    @property
+    @cached_property
     def module(self) -> ModuleType:
         return import_module(f"relatum.formats.{self.module_name or self.name.replace('-', '_')}")
 
@@ -37,6 +40,20 @@ _ALL = [
     Format("jsonl", ".jsonl .ndjson", "id meta entities relations gaps scores status symmetry judged", is_json=True),
     Format("text", ".txt .text"),
     Format("lines"),
+    Format("markdown", ".md .markdown"),
+    Format("html", ".html .htm .xhtml", module_name="web_page"),
+    Format("pdf", ".pdf"),
+    Format("docx", ".docx", module_name="word"),
+    Format("csv", ".csv .tsv", "id entities relations status judged", module_name="spreadsheet"),
+    Format("prodigy", "", "id meta entities relations scores", is_json=True),
+    Format("label-studio", "", "id meta entities relations scores", is_json=True),
+    Format("doccano", "", "id meta entities relations", is_json=True),
+    Format("doccano-code-points", "", "id meta entities relations", is_json=True, module_name="doccano"),
+    Format("inception", ".xmi", "id entities relations"),
+    Format("inception-json", "", "id entities relations", is_json=True, module_name="inception"),
+    Format("iob2", ".iob2 .iob .bio .conll", "entities"),
+    Format("tacred", "", "entities relations judged", is_json=True),
+    Format("popcorn", is_json=True),
     Format("brat", ".ann", "id entities relations gaps symmetry"),
     Format("ehealth-kd", "", "entities relations gaps symmetry"),
     Format("spert", "", "id entities relations symmetry", is_json=True),

@@ -14,6 +14,7 @@ T = TypeVar("T")
 
 MAX_NESTING = 50
 UNTYPED = "ENTITY"  # the label of an entity that its format leaves without a type
+UNNAMED = "RELATION"  # and of a relation
 STATUS_MARK = "--"  # `dirige--former`, in formats that have no place for a status
 
 _SURROGATE = re.compile("[\ud800-\udfff]")

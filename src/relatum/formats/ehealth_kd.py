@@ -8,7 +8,7 @@ from pathlib import Path
 from relatum.document import Document, Entity, Relation, joined_spans, surface
 from relatum.errors import InputError
 from relatum.formats.brat import parse_spans
-from relatum.formats.checks import Invalid, at, check_spans, entity_named
+from relatum.formats.checks import STATUS_MARK, Invalid, at, check_spans, entity_named
 from relatum.formats.export import Export
 from relatum.formats.lines import on_one_line
 from relatum.formats.source import Source
@@ -103,7 +103,11 @@ def _read_relations(source: Source, places: dict[str, tuple[int, int] | None], r
                 source.note("eHealth-KD relations between two lines, left out")
             elif head and tail and (label, head, tail) not in seen:
                 seen.add((label, head, tail))
-                relations[head[0]].append(Relation(label, head[1], tail[1], symmetric=label == SYMMETRIC))
+                relations[head[0]].append(Relation(label, head[1], tail[1], symmetric=_is_symmetric(label)))
+
+
+def _is_symmetric(label: str) -> bool:
+    return label.partition(STATUS_MARK)[0] == SYMMETRIC
 
 
 def write(documents: Iterable[Document], folder: Path, export: Export) -> None:
@@ -119,7 +123,7 @@ def write(documents: Iterable[Document], folder: Path, export: Export) -> None:
             offsets = ";".join(f"{offset + start} {offset + end}" for start, end in words or entity.spans)
             entities.append(f"{number}\t{offsets}\t{entity.label}\t{surface(text, tuple(words))}\n")
         for relation in document.relations or []:
-            one_way = relation.symmetric and relation.label != SYMMETRIC
+            one_way = relation.symmetric and not _is_symmetric(relation.label)
             export.lose(f"has one symmetric type, {SYMMETRIC}: gave {{}} other relation(s) a direction", one_way)
             relations.append(f"{relation.label}\t{first + relation.head}\t{first + relation.tail}\n")
         texts.append(text + "\n")

@@ -2,13 +2,21 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
-from relatum.document import Document, Entity
+from relatum.document import ASSERTED, Document, Entity
 from relatum.formats.catalogue import Format
 from relatum.formats.checks import marked_label, shown
 
 EXAMPLES_SHOWN = 3
+
+
+def is_predicted(document: Document) -> bool:
+    """Only a model gives scores."""
+    entities, relations = document.entities or [], document.relations or []
+    return any(e.score is not None for e in entities) or any(r.score is not None for r in relations)
 
 
 @dataclass
@@ -27,6 +35,17 @@ class Export:
 
     def lose_entity(self, what: str, entity: Entity) -> None:
         self.lose(what, example=f"{shown(entity.text)} ({entity.label} {entity.start}-{entity.end})")
+
+    def lose_unknown(self, document: Document) -> None:
+        """For formats in which a document always has its lists of labels."""
+        unknown = document.entities is None or ("relations" in self.format.holds and document.relations is None)
+        self.lose("cannot say that nobody looked: {} document(s) with unknown labels will seem to have none", unknown)
+
+    def with_meta(self, record: dict[str, Any], document: Document, reserved: Iterable[str]) -> dict[str, Any]:
+        """The record with the metadata as further keys."""
+        free = {key: value for key, value in document.meta.items() if key not in record and key not in reserved}
+        self.lose("uses their names itself: left out {} metadata field(s)", len(document.meta) - len(free))
+        return record | free
 
     def losses(self) -> list[str]:
         messages = []
@@ -72,7 +91,7 @@ class Export:
             if "symmetry" not in holds:
                 self.lose("holds no symmetry: gave {} relation(s) a direction", sum(r.symmetric for r in relations))
             if "status" not in holds:
-                marked = [replace(relation, label=marked_label(relation)) for relation in relations]
+                marked = [replace(relation, label=marked_label(relation), status=ASSERTED) for relation in relations]
                 what = "has no place for a status: added it to the label of {} relation(s), as in `leads--former`"
                 self.lose(what, sum(new != old for new, old in zip(marked, relations, strict=True)))
                 document = replace(document, relations=marked)

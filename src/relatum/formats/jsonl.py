@@ -1,6 +1,7 @@
 """relatum's own record, one a line."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any, TypeVar
 from unicodedata import normalize
 
@@ -17,6 +18,8 @@ from relatum.document import (
     Types,
 )
 from relatum.formats.checks import Invalid, at, checked, identifier, shown, whole
+from relatum.formats.columns import text_column
+from relatum.formats.dates import with_iso_dates
 from relatum.formats.export import Export
 from relatum.formats.records import Record, json_line
 from relatum.formats.source import Source
@@ -56,7 +59,20 @@ def claims(record: Record) -> bool:
 
 
 def parse(record: Record, source: Source) -> Document:
-    return _document(record)
+    """Also takes anyone's records of plain text, whose other keys become metadata."""
+    memory, named = source.reading.memory, source.reading.text_column
+    if ("text key", source.path) not in memory:
+        memory["text key", source.path] = text_column([{k: v for k, v in record.items() if k != "id"}], named)
+    text_key = memory["text key", source.path]
+    if text_key not in record:
+        raise Invalid(f'"{text_key}" is missing. Give each record its text under the same key.')
+    # Posts from social networks have an "entities" object of their own.
+    foreign = isinstance(record.get("entities"), dict) and "label" not in record["entities"]
+    ours = {key: record[key] for key in KEYS if key in record and not (foreign and key == "entities")}
+    document = _document(ours | {"text": record[text_key]})
+    others = {key: value for key, value in record.items() if key != text_key and (key == "text" or key not in ours)}
+    document.meta = with_iso_dates(others | document.meta, source)
+    return document
 
 
 def dump(documents: Iterable[Document], export: Export) -> Iterator[str]:
@@ -64,14 +80,12 @@ def dump(documents: Iterable[Document], export: Export) -> Iterator[str]:
 
 
 def _document(record: Record) -> Document:
-    bare = checked(Document(record["text"]))
-    document = Document(
-        bare.text,
-        identifier(record.get("id")),
-        record.get("meta") or {},
-        _each(record, "entities", _entity),
-        _each(record, "relations", _relation),
-        _each(record, "judged", _judgement),
+    bare = checked(Document(record["text"], identifier(record.get("id")), record.get("meta") or {}))
+    document = replace(
+        bare,
+        entities=_each(record, "entities", _entity),
+        relations=_each(record, "relations", _relation),
+        judged=_each(record, "judged", _judgement),
     )
     if document.entities and any(given.get("text") for given in record["entities"]):
         _compare_texts(checked(document), record["entities"])

@@ -2,7 +2,12 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+
+from relatum.document import Spans, surface
+from relatum.errors import InputError
+from relatum.formats.checks import at, check_spans, shown
+from relatum.formats.source import Source
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
@@ -22,3 +27,34 @@ def from_without_carriage_returns(text: str) -> Callable[[int], int]:
     """From offsets that count CRLF as 1."""
     breaks = [match.start() - number for number, match in enumerate(re.finditer("\r\n", text))]
     return lambda offset: offset + bisect_left(breaks, offset)
+
+
+def by_their_words(text: str, mentions: Sequence[tuple[str, Spans, str]], source: Source) -> list[Spans]:
+    """Spans in code points, from (place, spans, the words said to be there). The words show the unit of the spans."""
+
+    def attempt(move: Callable[[int], int]) -> tuple[list[Spans], list[int]]:
+        moved = [tuple((move(start), move(end)) for start, end in spans) for _, spans, _ in mentions]
+        said = [_bare(words) for *_, words in mentions]
+        return moved, [n for n, spans in enumerate(moved) if said[n] and _bare(surface(text, spans)) != said[n]]
+
+    moved, wrong = attempt(int)
+    if wrong:
+        others = attempt(from_without_carriage_returns(text)), attempt(from_utf16(text))
+        moved, wrong = min((moved, wrong), *others, key=lambda result: len(result[1]))
+    for (place, *_), spans in zip(mentions, moved, strict=True):
+        with at(place):
+            check_spans(tuple(sorted(spans)), len(text))
+    # A stray mismatch is a slip in the words. More mean that the text was changed after labelling.
+    if len(wrong) > len(mentions) / 5:
+        place, spans, words = mentions[wrong[0]]
+        raise InputError(
+            f"{place}: the span {spans[0][0]}-{spans[-1][1]} should read {shown(words)}, but the text there is "
+            f"{shown(surface(text, spans))}. Restore the text as it was labelled, or correct the offsets."
+        )
+    source.note("Spans whose words differ from the text, kept by their offsets", len(wrong))
+    return moved
+
+
+def _bare(words: str) -> str:
+    """Tools trim and rewrite white space; Label Studio spells a line break `\\n`."""
+    return "".join(words.replace("\\n", "").split())

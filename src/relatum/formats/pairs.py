@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, permutations
+from typing import Any
 
 from relatum.document import Document, Entity, JudgedPair, JudgedStretch, Relation
 from relatum.formats.export import Export
@@ -20,6 +21,7 @@ class Gathered:
 
     text: str
     id: str | None
+    meta: dict[str, Any] = field(default_factory=dict)
     positions: dict[Entity, int] = field(default_factory=dict)
     relations: dict[Relation, None] = field(default_factory=dict)
     judged: dict[JudgedPair, None] = field(default_factory=dict)
@@ -33,8 +35,10 @@ class Gathered:
                 self.judged[JudgedPair(new[pair.head], new[pair.tail])] = None
 
     def document(self) -> Document:
+        if not self.positions:
+            return Document(self.text, self.id, self.meta)
         relations = list(self.relations) if self.judged else None
-        return Document(self.text, self.id, {}, list(self.positions), relations, list(self.judged))
+        return Document(self.text, self.id, self.meta, list(self.positions), relations, list(self.judged))
 
 
 def gather(documents: Iterable[Document]) -> Iterator[Document]:
@@ -50,43 +54,52 @@ def gather(documents: Iterable[Document]) -> Iterator[Document]:
         yield sentence.document()
 
 
-Labels = dict[tuple[int, int], list[str]]  # by ordered pair; an empty list for a pair known to have no relation
+Pairs = dict[tuple[int, int], list[Relation]]  # an empty list for an ordered pair known to have no relation
 
 
-def passages(document: Document, export: Export) -> Iterator[tuple[Document, Labels]]:
-    """The stretches of a document that have a checked pair, each with its entities and the labels of its pairs."""
+def passages(document: Document, export: Export, all_checked_pairs: bool) -> Iterator[tuple[Document, Pairs]]:
+    """The document, or its sentences if it is long, each with its entities and its judged pairs.
+
+    `all_checked_pairs` adds the unrelated pairs inside a stretch that was checked as a whole.
+    """
     entities = document.entities or []
-    starts = [0, *(safe_cuts(document) if len(document.text) > LONGEST_UNCUT else [])]
+    starts = [0, *(safe_cuts(document) if entities and len(document.text) > LONGEST_UNCUT else [])]
     export.lose("repeats the text for each pair: cut {} long document(s) into sentences", len(starts) > 1)
     home = [bisect_right(starts, entity.start) - 1 for entity in entities]
     members: dict[int, list[int]] = defaultdict(list)
     for position, passage in enumerate(home):
         members[passage].append(position)
-    labels: dict[int, Labels] = defaultdict(dict)
+    pairs: dict[int, Pairs] = defaultdict(dict)
     for relation in document.relations or []:
-        labels[home[relation.head]].setdefault((relation.head, relation.tail), []).append(relation.label)
-    for head, tail in _checked_pairs(document, members, export):
-        labels[home[head]].setdefault((head, tail), [])
-    export.lose("holds checked pairs only: left out {} document(s) without one", not labels)
-    paired = {end for pairs in labels.values() for pair in pairs for end in pair}
-    export.lose("holds checked pairs only: left out {} mention(s) in none", len(entities) - len(paired))
+        pairs[home[relation.head]].setdefault((relation.head, relation.tail), []).append(relation)
+    mirrored = {(relation.tail, relation.head) for relation in document.relations or [] if relation.symmetric}
+    for head, tail in _checked_pairs(document, members.values() if all_checked_pairs else [], export):
+        if (head, tail) not in mirrored:
+            pairs[home[head]].setdefault((head, tail), [])
     for passage, (start, end) in enumerate(pairwise([*starts, len(document.text)])):
-        if passage in labels:
-            new = {old: new for new, old in enumerate(members[passage])}
-            moved = [replace(e, spans=((e.start - start, e.end - start),)) for e in map(entities.__getitem__, new)]
-            pairs = {(new[head], new[tail]): found for (head, tail), found in labels[passage].items()}
-            yield Document(document.text[start:end], document.id, entities=moved), pairs
+        new = {old: new for new, old in enumerate(members[passage])}
+        moved = [replace(e, spans=((e.start - start, e.end - start),)) for e in map(entities.__getitem__, new)]
+        renumbered = {(new[head], new[tail]): found for (head, tail), found in pairs[passage].items()}
+        yield Document(document.text[start:end], document.id, entities=moved), renumbered
 
 
-def _checked_pairs(document: Document, members: dict[int, list[int]], export: Export) -> Iterator[tuple[int, int]]:
+def paired_passages(document: Document, export: Export) -> Iterator[tuple[Document, Pairs]]:
+    """The passages that have a judged pair, for formats that hold nothing else."""
+    for passage, pairs in passages(document, export, all_checked_pairs=True):
+        unpaired = len(passage.entities or []) - len({end for pair in pairs for end in pair})
+        export.lose("holds checked pairs only: left out {} mention(s) in no such pair", unpaired)
+        export.lose("holds checked pairs only: left out {} passage(s) without one", not pairs)
+        if pairs:
+            yield passage, pairs
+
+
+def _checked_pairs(document: Document, groups: Iterable[list[int]], export: Export) -> Iterator[tuple[int, int]]:
     entities, judgements = document.entities or [], document.judgements()
-    symmetric = {(relation.tail, relation.head) for relation in document.relations or [] if relation.symmetric}
-    pairs = [(j.head, j.tail) for j in judgements if isinstance(j, JudgedPair) and j.relation_types != ()]
+    yield from ((j.head, j.tail) for j in judgements if isinstance(j, JudgedPair) and j.relation_types != ())
     stretches = [j.span for j in judgements if isinstance(j, JudgedStretch) and j.relation_types != ()]
-    for positions in members.values() if stretches else []:
+    for positions in groups if stretches else []:
         if len(positions) > MOST_ENTITIES_PAIRED:
             export.lose(f"left out the unrelated pairs of {{}} passage(s) with over {MOST_ENTITIES_PAIRED} entities")
             continue
         for start, end in stretches:
-            pairs += permutations([p for p in positions if start <= entities[p].start and entities[p].end <= end], 2)
-    return (pair for pair in pairs if pair not in symmetric)
+            yield from permutations([p for p in positions if start <= entities[p].start and entities[p].end <= end], 2)

@@ -5,21 +5,19 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
-from types import ModuleType
 
 from relatum.document import Document
 from relatum.errors import InputError
-from relatum.formats.catalogue import BY_SUFFIX, FORMATS, Format, format_named
+from relatum.formats.catalogue import BY_SUFFIX, Format, format_named
 from relatum.formats.checks import Invalid, at, checked, shown, unmarked
-from relatum.formats.records import Record, json_values
+from relatum.formats.recognition import recognise_file, recognise_record
+from relatum.formats.records import json_values
 from relatum.formats.source import STANDARD_INPUT, Reading, Source
-from relatum.formats.walking import ARCHIVES, UNSUPPORTED, sources, walk
+from relatum.formats.walking import ARCHIVES, sources, walk
 from relatum.progress import log
-
-_JSON_OPENING = re.compile(r'(\[\s*)?\{\s*"[^"\n]*"\s*:')
-_SEMEVAL_OPENING = re.compile(r'\S+\s+".*<e[12]>')
 
 
 def read_documents(
@@ -46,7 +44,7 @@ def read_documents(
             )
     if len(paths) == 1 and not paths[0].is_dir() and not paths[0].name.lower().removesuffix(".gz").endswith(ARCHIVES):
         unreadable = None
-    return _read_all(paths, named, Reading(text_column, unreadable, gold or ()), exclude)
+    return _read_all(paths, Reading(named, text_column, unreadable, gold or ()), exclude)
 
 
 def raise_if_unreadable(unreadable: Sequence[str]) -> None:
@@ -56,11 +54,11 @@ def raise_if_unreadable(unreadable: Sequence[str]) -> None:
         raise InputError(f"{len(unreadable)} of the inputs could not be read; the rest was processed.{lines}")
 
 
-def _read_all(paths: list[Path], named: Format | None, reading: Reading, exclude: Path | None) -> Iterator[Document]:
+def _read_all(paths: list[Path], reading: Reading, exclude: Path | None) -> Iterator[Document]:
     found = False
-    for source in sources(paths, reading, exclude, any_suffix=False):
+    for source in sources(paths, reading, exclude):
         found = True
-        yield from _read_file(source, named, depth=0)
+        yield from _read_file(source, depth=0)
     if paths and not found and not reading.unreadable:
         raise InputError(f"{paths[0]}: no documents here. Give files such as {', '.join(BY_SUFFIX)}.")
     for note, count in reading.notes.items():
@@ -68,15 +66,15 @@ def _read_all(paths: list[Path], named: Format | None, reading: Reading, exclude
             log.warning(f"{note}: {count:,}.")
 
 
-def _read_file(source: Source, named: Format | None, depth: int) -> Iterator[Document]:
+def _read_file(source: Source, depth: int) -> Iterator[Document]:
     with source.reading.carrying_on(), source:
         try:
             if source.suffix in ARCHIVES:
-                yield from _read_archive(source, named, depth)
+                yield from _read_archive(source, depth)
                 return
-            format = named or _recognise(source)
+            format = source.reading.format or recognise_file(source)
             if format is None or format.is_json:
-                yield from _read_records(source, format)
+                yield from _read_records(source)
                 return
             with at(source.name, format.name):
                 for document in format.module.read(source):
@@ -88,7 +86,7 @@ def _read_file(source: Source, named: Format | None, depth: int) -> Iterator[Doc
             ) from None
 
 
-def _read_archive(source: Source, named: Format | None, depth: int) -> Iterator[Document]:
+def _read_archive(source: Source, depth: int) -> Iterator[Document]:
     from relatum.formats.archives import unpacked
 
     if depth == 0:
@@ -96,51 +94,26 @@ def _read_archive(source: Source, named: Format | None, depth: int) -> Iterator[
     with unpacked(source, depth) as folder:
         id = Path(re.sub(r"(?i)\.(tar\.gz|tar|tgz|zip)$", "", source.id))
         for member in walk(folder, Path(source.name), id, source.reading):
-            yield from _read_file(member, named, depth + 1)
+            yield from _read_file(member, depth + 1)
 
 
-def _recognise(source: Source) -> Format | None:
-    """The format of a file; None for JSON, where each record shows its own."""
-    path, suffix = source.path, source.suffix
-    if suffix in UNSUPPORTED:
-        raise InputError(f"{source.name}: relatum does not read {suffix} files. Save it as .docx, .pdf, .txt or .csv.")
-    if suffix in (".json", ".jsonl", ".ndjson"):
-        return None
-    if suffix == ".txt" and path.with_suffix(".ann").exists():
-        return FORMATS["brat"]
-    if FORMATS["ehealth-kd"].module.is_part(path):
-        return FORMATS["ehealth-kd"]
-    if suffix in BY_SUFFIX and BY_SUFFIX[suffix].name != "text":
-        return BY_SUFFIX[suffix]
-    if _JSON_OPENING.match(source.opening):
-        return None
-    if _SEMEVAL_OPENING.match(source.opening):
-        return FORMATS["semeval"]
-    return FORMATS["text"]
+def _read_records(source: Source) -> Iterator[Document]:
+    for format, parsed in groupby(_parsed_records(source), key=itemgetter(0)):
+        documents = (document for _, document in parsed)
+        yield from getattr(format.module, "join", iter)(documents)
 
 
-def _read_records(source: Source, named: Format | None) -> Iterator[Document]:
-    for place, record in json_values(source):
+def _parsed_records(source: Source) -> Iterator[tuple[Format, Document]]:
+    for place, value in json_values(source):
+        source.place = place
         with source.reading.carrying_on():
             with at(place):
-                if not isinstance(record, dict):
-                    raise Invalid(f'{shown(record)} is not a record. Write one object a line, as in {{"text": "..."}}.')
-                format = named or _recognise_record(record)
-            with at(place, format.name):
-                document = _finished(format.module.parse(record, source), format)
-            yield document
-
-
-def _recognise_record(record: Record) -> Format:
-    candidates = [name for name, module in _record_modules().items() if module.claims(record)]
-    if len(candidates) > 1:
-        raise Invalid(f"this record could be {' or '.join(candidates)}. Name its format with --from.")
-    return FORMATS[candidates[0] if candidates else "jsonl"]
-
-
-@cache
-def _record_modules() -> dict[str, ModuleType]:
-    return {name: format.module for name, format in FORMATS.items() if format.is_json}
+                if not isinstance(value, dict):
+                    raise Invalid(f'{shown(value)} is not a record. Write one object a line, as in {{"text": "..."}}.')
+                format = source.reading.format or recognise_record(value)
+            for key, record in format.module.unpack(value) if hasattr(format.module, "unpack") else [("", value)]:
+                with at(f"{place} (document {key})" if key else place, format.name):
+                    yield format, _finished(format.module.parse(record, source), format)
 
 
 def _finished(document: Document, format: Format) -> Document:

@@ -7,7 +7,7 @@ from relatum.document import Document, Entity, JudgedPair, Relation
 from relatum.formats.checks import UNTYPED, Invalid, at, checked, shown
 from relatum.formats.export import Export
 from relatum.formats.lines import on_one_line
-from relatum.formats.pairs import gather, passages
+from relatum.formats.pairs import gather, paired_passages
 from relatum.formats.source import Source
 
 NO_RELATION = "Other"
@@ -61,12 +61,12 @@ def dump(documents: Iterable[Document], export: Export) -> Iterator[str]:
         if _TAG.search(document.text):
             export.lose("cannot escape its own tags: left out {} document(s) whose text has one")
             continue
-        for passage, labels in passages(document, export):
+        for passage, labels in paired_passages(document, export):
             text, entities = on_one_line(passage.text, export), passage.entities or []
             export.lose("holds no entity types: left out {}", sum(entity.label != UNTYPED for entity in entities))
             for first, second in sorted({tuple(sorted(pair, key=lambda p: (entities[p].spans, p))) for pair in labels}):
-                names = [f"{label}(e1,e2)" for label in labels.get((first, second), [])]
-                names += [f"{label}(e2,e1)" for label in labels.get((second, first), []) if first != second]
+                names = [f"{r.label}(e1,e2)" for r in labels.get((first, second), [])]
+                names += [f"{r.label}(e2,e1)" for r in labels.get((second, first), []) if first != second]
                 e1, e2 = entities[first], entities[second]
                 if e1.end > e2.start:
                     export.lose("holds no nesting: left out {} relation(s) between overlapping mentions", len(names))

@@ -15,6 +15,7 @@ from typing import IO, Any
 from relatum.document import Document
 from relatum.errors import InputError
 from relatum.files import decode
+from relatum.formats.catalogue import Format
 
 STANDARD_INPUT = Path("-")
 MAX_BYTES = 256 << 20  # of one line, or of a file that has to be read whole; counted after unpacking
@@ -25,6 +26,7 @@ BLOCK = 1 << 16
 class Reading:
     """What all the files of one run share."""
 
+    format: Format | None = None  # the one that the user named
     text_column: str | None = None
     unreadable: list[str] | None = None
     gold: Sequence[Document] = ()
@@ -50,6 +52,7 @@ class Source:
     reading: Reading
 
     def __post_init__(self) -> None:
+        self.place = self.name  # of the JSON record being parsed
         self._opened = ExitStack()
 
     def __enter__(self) -> "Source":

@@ -8,11 +8,11 @@ from relatum.formats.checks import at, identifier, whole
 from relatum.formats.export import Export
 from relatum.formats.records import Record, json_array
 from relatum.formats.source import Source
-from relatum.formats.tokens import Tokens, report_unlabelled
+from relatum.formats.tokens import Tokens
 
 
 def claims(record: Record) -> bool:
-    return "tokens" in record and "text" not in record and "subj_start" not in record
+    return isinstance(record.get("tokens"), list) and "text" not in record and "subj_start" not in record
 
 
 def parse(record: Record, source: Source) -> Document:
@@ -51,7 +51,7 @@ def dump(documents: Iterable[Document], export: Export) -> Iterator[str]:
 def _record(document: Document, types: Record, export: Export) -> Record:
     tokens = Tokens.of(document)
     tokens.report_spacing(export)
-    report_unlabelled(document, export)
+    export.lose_unknown(document)
     record: Record = {"tokens": tokens.words, "entities": [], "relations": []}
     for entity in document.entities or []:
         first, last = tokens.covering(entity)

@@ -65,12 +65,6 @@ class Tokens:
         export.lose("holds tokens only: lost the spacing of {} document(s)", " ".join(self.words) != self.text)
 
 
-def report_unlabelled(document: Document, export: Export) -> None:
-    """For formats in which a document always has its lists."""
-    unknown = document.entities is None or ("relations" in export.format.holds and document.relations is None)
-    export.lose("cannot say that nobody looked: {} document(s) with unknown labels will seem to have none", unknown)
-
-
 def safe_cuts(document: Document) -> list[int]:
     """The starts of sentences, after the first, that no entity or relation reaches across."""
     from relatum.text.sentences import split_sentences

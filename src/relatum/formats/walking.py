@@ -16,10 +16,10 @@ ARCHIVES = (".tar", ".tgz", ".zip")
 UNSUPPORTED = (".doc", ".odt", ".rtf", ".xls", ".xlsx", ".ods", ".ppt", ".pptx", ".epub", ".eml", ".msg", ".pages")
 
 _COMPANION = re.compile(r".*\.conf|(.*_)?types\.json|.*_config\.xml|typesystem\.xml|output_b_.*\.txt|~\$.*|__macosx")
-_NOTICE = re.compile(r"(.*_)?(readme|licen[cs]e|copying)(\.txt|\.md)?")
+_NOTICE = re.compile(r"(.*_)?(readme|licen[cs]e|copying)(\.txt|\.md)?|(.*[-_])?urls\.txt")
 
 
-def sources(paths: list[Path], reading: Reading, exclude: Path | None, any_suffix: bool) -> Iterator[Source]:
+def sources(paths: list[Path], reading: Reading, exclude: Path | None) -> Iterator[Source]:
     """Ids are paths from the inputs' common folder, so that two files never share one."""
     places = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (a link keeps its own name)
     folders = [place if place.is_dir() else place.parent for place in places]
@@ -30,14 +30,12 @@ def sources(paths: list[Path], reading: Reading, exclude: Path | None, any_suffi
         if path == STANDARD_INPUT:
             yield Source(path, "standard input", "stdin", reading)
         elif path.is_dir():
-            yield from walk(path, path, id, reading, exclude, any_suffix)
+            yield from walk(path, path, id, reading, exclude)
         elif len(paths) == 1 or not (_COMPANION.fullmatch(path.name.lower()) or _main_file(place) in named):
             yield Source(path, _printable(path), _printable(id), reading)
 
 
-def walk(
-    folder: Path, name: Path, id: Path, reading: Reading, exclude: Path | None = None, any_suffix: bool = False
-) -> Iterator[Source]:
+def walk(folder: Path, name: Path, id: Path, reading: Reading, exclude: Path | None = None) -> Iterator[Source]:
     """The files of a folder and its subfolders, in the order of their names, with `2` before `10`."""
     excluded = exclude.stat() if exclude and exclude.exists() else None
     seen: set[tuple[int, int]] = set()  # a link may lead back to a folder above it
@@ -62,7 +60,7 @@ def walk(
                 pending += [relative / child for child in sorted(wanted, key=_natural, reverse=True)]
             elif (main := _main_file(path)) and main.exists():
                 continue
-            elif stat.S_ISREG(status.st_mode) and _holds_documents(path, any_suffix):
+            elif stat.S_ISREG(status.st_mode) and _holds_documents(path):
                 yield Source(path, shown, _printable(id / relative), reading)
             else:
                 passed_over.append(_printable(relative))
@@ -80,10 +78,10 @@ def _main_file(path: Path) -> Path | None:
     return None
 
 
-def _holds_documents(path: Path, any_suffix: bool) -> bool:
-    if _NOTICE.fullmatch(path.name.lower()) or path.name.endswith("urls.txt"):
+def _holds_documents(path: Path) -> bool:
+    if _NOTICE.fullmatch(path.name.lower()):
         return path.with_suffix(".ann").exists()
-    return any_suffix or suffix_of(path) in (*BY_SUFFIX, ".json", *ARCHIVES, *UNSUPPORTED)
+    return suffix_of(path) in (*BY_SUFFIX, ".json", *ARCHIVES, *UNSUPPORTED)
 
 
 def _natural(name: str) -> tuple[list[str], str]:

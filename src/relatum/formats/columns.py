@@ -1,0 +1,47 @@
+"""Which column of a table, or key of a JSON record, holds the text."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+from unicodedata import normalize
+
+from relatum.formats.checks import Invalid
+
+TEXT_NAMES = ("text", "texte", "texto")
+OTHER_TEXT_NAMES = (
+    *("body", "content", "full text", "article", "sentence", "abstract", "corps", "contenu", "phrase", "resume"),
+    *("cuerpo", "contenido", "articulo", "frase", "oracion", "resumen"),
+)
+EVIDENT_RATIO = 2  # the text column has this many times the words of any other
+
+
+@lru_cache(maxsize=4096)
+def plain_name(name: str) -> str:
+    """A name without case, accents or punctuation: `Tête_Type` and `teteType` are both `tete type`."""
+    letters = normalize("NFKD", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).casefold()
+    return " ".join(re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", letters)))
+
+
+def text_column(rows: Sequence[Mapping[str, Any]], named: str | None) -> str:
+    """The column that the user named, or else the evident one. `rows` is a sample, and not empty."""
+    columns = list(rows[0])
+    choices = ", ".join(map(repr, columns[:20])) or "none"
+    if named in columns:
+        return named
+    for wanted in [plain_name(named)] if named else TEXT_NAMES:
+        for column in columns:
+            if plain_name(column) == wanted:
+                return column
+    if named:
+        raise Invalid(f"there is no column or key {named!r}. Give --text-column one of: {choices}.")
+    words = {c: sum(len(row[c].split()) for row in rows if isinstance(row.get(c), str)) for c in columns}
+    known = [column for column in columns if plain_name(column) in OTHER_TEXT_NAMES and words[column]]
+    prose = [column for column in columns if words[column] >= 3 * len(rows)]
+    candidates = sorted([c for c in known if c in prose] or prose or known, key=words.__getitem__, reverse=True)
+    if not candidates:
+        raise Invalid(f'"text" is missing. Add it, or give --text-column one of: {choices}.')
+    close = [column for column in candidates if words[column] * EVIDENT_RATIO > words[candidates[0]]]
+    if len(close) > 1:
+        raise Invalid(f"the text could be in {' or '.join(map(repr, close))}. Choose with --text-column.")
+    return close[0]

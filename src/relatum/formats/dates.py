@@ -1,0 +1,86 @@
+"""Dates among a document's metadata, as ISO 8601 where they have only one reading."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime, time
+from functools import cache
+from typing import Any
+
+from relatum.formats.columns import plain_name
+from relatum.formats.source import Source
+
+_DATE_KEY = re.compile(r"\b(date|fecha|published|pubdate|datetime)\b")
+_PUBLICATION_KEY = re.compile(
+    r"(date|fecha|pubdate|datetime|published|publication|publicacion|parution|publish|de|at| )+"
+)
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(T|$)")
+_NUMBERS = re.compile(r"\s*(\d\d?)[/-](\d\d?)[/-]\d{4}\b")
+_MONTHS = """
+    january,janvier,janv,jan,enero,ene february,fevrier,fevr,fev,feb,febrero march,mars,mar,marzo
+    april,avril,avr,apr,abril,abr may,mai,mayo june,juin,jun,junio july,juillet,juil,jul,julio
+    august,aout,aug,agosto,ago september,septembre,sept,sep,septiembre,setiembre october,octobre,oct,octubre
+    november,novembre,nov,noviembre december,decembre,dec,diciembre,dic
+"""
+_FILLERS = """
+    le er de del lundi mardi mercredi jeudi vendredi samedi dimanche
+    lunes martes miercoles jueves viernes sabado domingo
+"""
+
+
+def with_iso_dates(meta: dict[str, Any], source: Source, day_first: bool | None = None) -> dict[str, Any]:
+    """The metadata with its dates normalised, and the date of publication also under `date`."""
+    for key in [key for key, value in meta.items() if isinstance(value, str) and value and is_date_key(key)]:
+        iso = iso_date(meta[key], day_first)
+        source.note("Dates kept as written, having no single reading (write them as 2026-03-02)", iso is None)
+        meta = meta | {key: iso or meta[key]}
+        if "date" not in meta and _PUBLICATION_KEY.fullmatch(plain_name(key)):
+            meta["date"] = meta[key]
+    return meta
+
+
+def is_date_key(key: str) -> bool:
+    return bool(_DATE_KEY.search(plain_name(key)))
+
+
+def day_comes_first(dates: Iterable[str]) -> bool | None:
+    """What a column says of `01/02/2026`: one `25/03/2026` in it settles the order."""
+    pairs = [(int(match[1]), int(match[2])) for date in dates if (match := _NUMBERS.match(date))]
+    orders = {first > 12 for first, second in pairs if (first > 12) != (second > 12)}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def iso_date(text: str, day_first: bool | None = None) -> str | None:
+    if _ISO.match(text):
+        return text
+    if len(text) > 60 or not re.search(r"\d{4}", text):
+        return None
+    if re.match(r"\s*\d{4}", text):
+        day_first = False
+    elif re.match(r"\s*\d\d?\.\d", text):
+        day_first = True  # nobody writes the month first with full stops
+    words = re.sub(r"[^\W\d_]{2,}", lambda word: word[0] if word[0].isascii() else plain_name(word[0]), text)
+    # Two different defaults show up a missing day or month, and the two orders an ambiguous date.
+    attempts = [(day_first is not False, datetime(2000, 1, 1)), (day_first is True, datetime(2004, 3, 3))]
+    try:
+        first, second = (_parser().parse(words, default, dayfirst=order, tzinfos=_zone) for order, default in attempts)
+        if first != second:
+            return None
+    except (ValueError, ArithmeticError):
+        return None
+    return str(first.date().isoformat() if first.time() == time() else first.isoformat())
+
+
+def _zone(name: str | None, offset: int | None) -> int | None:
+    """Only offsets count: what an abbreviation stands for would depend on this machine's own zone."""
+    return offset
+
+
+@cache
+def _parser() -> Any:
+    from dateutil.parser import parser, parserinfo
+
+    class ThreeLanguages(parserinfo):
+        MONTHS = [tuple(names.split(",")) for names in _MONTHS.split()]
+        JUMP = [*parserinfo.JUMP, *_FILLERS.split()]
+
+    return parser(ThreeLanguages())

@@ -1,0 +1,128 @@
+"""PDF: printed lines joined into paragraphs again. `meta["pages"]` has the offset at which each page starts."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median_low
+from typing import Any
+
+import pypdfium2
+from pypdfium2 import raw
+
+from relatum.document import Document
+from relatum.errors import InputError
+from relatum.formats.source import Source
+from relatum.text.sentences import UNFINISHED
+
+MAX_PAGES = 20_000
+
+_LINE = re.compile(r"[^\r\n\x02]*[^\s\x02]\x02?")  # PDFium puts \x02 for a hyphen at the end of a line
+_PAGE_NUMBER = re.compile(r"(?i)[-–— ]*(page|p[aá]g(ina)?|p)?[. ]*\d{1,4}( ?(/|sur|of|de) ?\d{1,4})?[-–— ]*")
+_BULLET = re.compile(r"[•▪◦·*–—-] |\d{1,2}[.)] ")
+_ENDS_SENTENCE = re.compile(r"[.!?…:]\s?[»”\")]?$")
+_HYPHENATED_PREFIXES = ("ex", "vice", "non", "porte", "demi", "self", "peut", "celui", "celle", "lui", "sous")
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-", "\xad": "-"})
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    bottom: float
+    height: float
+
+
+def read(source: Source) -> Iterator[Document]:
+    try:
+        with pypdfium2.PdfDocument(source.data()) as pdf:
+            if len(pdf) > MAX_PAGES:
+                raise InputError(f"{source.name}: it has over {MAX_PAGES:,} pages. Split it.")
+            pages, pictures = [], []
+            for number, page in enumerate(pdf, 1):
+                pages.append(_lines(page))
+                if not pages[-1] and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
+                    pictures.append(number)
+                page.close()
+    except pypdfium2.PdfiumError:
+        raise InputError(f"{source.name}: this PDF is damaged or has a password. Save an unlocked copy.") from None
+    text, starts = _joined(_without_margins(pages))
+    if not text:
+        raise InputError(f"{source.name}: this PDF has no text, so it is probably scanned. Run OCR on it first.")
+    source.note(f"{source.name}: pages with pictures and no text, left unread (run OCR on a scan)", len(pictures))
+    yield Document(text, source.id, {"pages": starts})
+
+
+def _lines(page: Any) -> list[Line]:
+    text_page = page.get_textpage()
+    # One character at a time: only then do positions in the text match those of the boxes.
+    codes = (raw.FPDFText_GetUnicode(text_page.raw, index) for index in range(text_page.count_chars()))
+    characters = "".join(chr(code) if 0 < code < 0x110000 else " " for code in codes)
+    lines = []
+    for match in _LINE.finditer(characters):
+        _, bottom, _, top = text_page.get_charbox(match.end() - len(match[0].lstrip()), loose=True)
+        text = match[0].encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        lines.append(Line(" ".join(text.translate(_LIGATURES).split()), bottom, top - bottom))
+    return lines
+
+
+def _without_margins(pages: list[list[Line]]) -> list[list[Line]]:
+    """Drop page numbers and the repeats of a running header or footer, which would cut sentences in two."""
+
+    def edges(lines: list[Line]) -> set[Line]:
+        if len(lines) < 2:
+            return set()
+        ordered = sorted(lines, key=lambda line: line.bottom)
+        outermost = [(ordered[0], ordered[1]), (ordered[-1], ordered[-2])]
+        return {line for line, inner in outermost if abs(line.bottom - inner.bottom) > 2 * line.height}
+
+    def wording(line: Line, number: int) -> str:
+        return line.text.replace(str(number), "", 1)
+
+    counts = Counter(wording(line, number) for number, lines in enumerate(pages, 1) for line in edges(lines))
+    seen, kept = set(), []
+    for number, lines in enumerate(pages, 1):
+        margins = edges(lines)
+        running = {line for line in margins if counts[wording(line, number)] >= max(3, len(pages) / 2)}
+        dropped = {line for line in running if wording(line, number) in seen}
+        dropped |= {line for line in margins if _PAGE_NUMBER.fullmatch(line.text)}
+        seen |= {wording(line, number) for line in running}
+        kept.append([line for line in lines if line not in dropped])
+    return kept
+
+
+def _joined(pages: list[list[Line]]) -> tuple[str, list[int]]:
+    lines = [line for page in pages for line in page]
+    steps = [a.bottom - b.bottom for a, b in pairwise(lines) if a.bottom > b.bottom]
+    usual_step = median_low(steps) if steps else 0
+    compounds = {word.lower() for line in lines for word in re.findall(r"\b\w+-\w+", line.text)}
+    pieces = []
+    for number, (line, following) in enumerate(pairwise(lines)):
+        width = max(len(near.text) for near in lines[max(number - 2, 0) : number + 3])
+        broken, rest = re.search(r"\b(\w+)-$", line.text), re.match(r"\w+", following.text)
+        if broken and rest:
+            is_compound = f"{broken[1]}-{rest[0]}".lower() in compounds or broken[1].lower() in _HYPHENATED_PREFIXES
+            same_word = rest[0].islower() or (rest[0].isupper() and broken[1].isupper())
+            pieces.append(line.text[:-1] if same_word and not is_compound else line.text)
+        else:
+            pieces.append(line.text + ("\n\n" if _ends_paragraph(line, following, width, usual_step) else " "))
+    pieces += [line.text for line in lines[-1:]]
+    starts, offset, first = [], 0, 0
+    for page in pages:
+        starts.append(offset)
+        offset += sum(map(len, pieces[first : first + len(page)]))
+        first += len(page)
+    return "".join(pieces), starts
+
+
+def _ends_paragraph(line: Line, following: Line, width: int, usual_step: float) -> bool:
+    if _BULLET.match(following.text):
+        return True
+    if following.text[:1].islower() or line.text.endswith(",") or line.text.rpartition(" ")[2] in UNFINISHED:
+        return False
+    if abs(line.height - following.height) > 0.15 * line.height:
+        return True
+    if line.bottom - following.bottom > min(1.4 * usual_step, 3 * line.height):
+        return True
+    next_word = following.text.partition(" ")[0]
+    return len(line.text) + len(next_word) < width * (0.85 if _ENDS_SENTENCE.search(line.text) else 0.6)

@@ -1,0 +1,56 @@
+"""Telling a file's format from its name, its neighbours and its first lines."""
+
+import re
+
+from relatum.errors import InputError
+from relatum.formats import ehealth_kd, iob2
+from relatum.formats.catalogue import BY_SUFFIX, FORMATS, Format
+from relatum.formats.checks import Invalid
+from relatum.formats.records import Record
+from relatum.formats.source import Source
+from relatum.formats.walking import UNSUPPORTED
+
+# For a pipe, or a file whose suffix says nothing.
+_OPENINGS = {
+    "pdf": r"%PDF-\d",
+    "docx": r"PK\x03\x04",
+    "html": r"(?i)(<\?xml[^>]*>\s*)?<(!doctype html|html)\b",
+    "inception": r"(<\?xml[^>]*>\s*)?<xmi:XMI",
+    "semeval": r'\S+\s+".*<e[12]>',
+}
+_CSV_HEADER = r'(?i)(?=.*[,;\t])("?[\w ]+"?[,;\t])*"?(text[eo]?|sentence|body|content)"?([,;\t]"?\w+"?)*\r?\n'
+_JSON = r'(\[\s*)?\{\s*"[^"\n]*"\s*:'
+_JSON_FORMATS = [format for format in FORMATS.values() if format.is_json and format.name != "doccano-code-points"]
+
+
+def recognise_file(source: Source) -> Format | None:
+    """The format of a file; None for JSON, where each record shows its own."""
+    suffix = source.suffix
+    if suffix in UNSUPPORTED:
+        raise InputError(f"{source.name}: relatum does not read {suffix} files. Save it as .docx, .pdf, .txt or .csv.")
+    if suffix in (".json", *FORMATS["jsonl"].suffixes.split()):
+        return None
+    if suffix == ".txt" and source.path.with_suffix(".ann").exists():
+        return FORMATS["brat"]
+    if ehealth_kd.is_part(source.path):
+        return FORMATS["ehealth-kd"]
+    named = BY_SUFFIX.get(suffix)
+    if named and named.name != "text" and suffix != ".tsv":
+        return named
+    if iob2.looks_like(source.opening):
+        return FORMATS["iob2"]
+    if re.match(_JSON, source.opening):
+        return None
+    for name, opening in _OPENINGS.items():
+        if re.match(opening, source.opening):
+            return FORMATS[name]
+    return named or FORMATS["csv" if re.match(_CSV_HEADER, source.opening[:1000]) else "text"]
+
+
+def recognise_record(record: Record) -> Format:
+    """The one format that claims the record. A record that none claims is taken as relatum's own."""
+    candidates = [format for format in _JSON_FORMATS if format.module.claims(record)]
+    if len(candidates) > 1:
+        names = " or ".join(format.name for format in candidates)
+        raise Invalid(f"this record could be {names}. Name its format with --from.")
+    return candidates[0] if candidates else FORMATS["jsonl"]

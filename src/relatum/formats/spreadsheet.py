@@ -1,0 +1,145 @@
+"""CSV: a document a row or, with columns for sentence, head, tail and relation, a labelled pair a row."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, product
+from unicodedata import normalize
+
+from relatum.document import ASSERTED, Document, Entity, JudgedPair, Relation, Span
+from relatum.formats.checks import UNTYPED, Invalid, at, checked, shown, whole
+from relatum.formats.columns import OTHER_TEXT_NAMES, TEXT_NAMES, plain_name, text_column
+from relatum.formats.dates import day_comes_first, is_date_key, with_iso_dates
+from relatum.formats.export import Export
+from relatum.formats.pairs import Gathered, passages
+from relatum.formats.source import Source
+from relatum.formats.table import Row, csv_line, read_table
+
+SAMPLE_ROWS = 1000
+MOST_OCCURRENCES = 200  # of one name in one sentence that are tried
+
+_HEAD = "head|subject|source|entity ?1|e1|arg ?1|tete|sujet|entite ?1|cabeza|sujeto|origen|entidad ?1"
+_TAIL = "tail|object|target|entity ?2|e2|arg ?2|queue|objet|cible|entite ?2|cola|objeto|destino|entidad ?2"
+_TYPE = "type|label|tipo"
+_ROLES = {
+    "head": f"({_HEAD})( text| entity)?",
+    "tail": f"({_TAIL})( text| entity)?",
+    "relation": f"(({_TYPE}) (de )?)?(relation|relacion|relationship)( ({_TYPE}))?|predicate|predicat|lien|label",
+    "head_type": f"({_HEAD}) ({_TYPE})|({_TYPE}) (de |du |del )?(la )?({_HEAD})",
+    "tail_type": f"({_TAIL}) ({_TYPE})|({_TYPE}) (de |du |del )?(la |l )?({_TAIL})",
+    "status": "status|statut|estado",
+    "head_start": "head start",
+    "tail_start": "tail start",
+    "document": "document",
+}
+_NO_RELATION = ("none", "no relation", "no", "aucune", "aucune relation", "non", "ninguna", "sin relacion")
+_LOOK_ALIKES = str.maketrans("’‘ʼ\u2011–", "'''--")
+
+
+def read(source: Source) -> Iterator[Document]:
+    named = source.reading.text_column
+    expected = (plain_name(named),) if named else (*TEXT_NAMES, *OTHER_TEXT_NAMES)
+    rows = read_table(source, expected.__contains__)
+    sample = list(islice(rows, SAMPLE_ROWS))
+    if not sample:
+        return
+    columns = list(sample[0][1])
+    with at(source.name, "csv"):
+        if {"annotation_id", "annotator"} <= set(columns) and not named:
+            raise Invalid("Label Studio's CSV export holds no relations. Export the project as JSON.")
+        roles = _roles([column for column in columns if column != named])
+        free = [{c: row[c] for c in columns if c not in roles.values()} for _, row in sample]
+        text = text_column(free, named)
+    day_first = day_comes_first(row[column] for column in filter(is_date_key, columns) for _, row in sample)
+    id = next((column for column in columns if plain_name(column) == "id"), None)
+
+    def document(place: str, row: Row) -> Document:
+        meta = {c: cell.strip() for c, cell in row.items() if cell.strip() and c not in (text, id, *roles.values())}
+        name = row.get(roles.get("document") or id or "", "").strip() or source.id + place.removeprefix(source.name)
+        return Document(row[text], name, with_iso_dates(meta, source, day_first))
+
+    entries = ((place, document(place, row), row) for place, row in chain(sample, rows))
+    yield from _labelled(entries, roles, source) if roles else (entry[1] for entry in entries)
+
+
+def _roles(columns: list[str]) -> dict[str, str]:
+    """The column for each part of a labelled pair; none at all in a table of plain documents."""
+    roles = {}
+    for role, pattern in _ROLES.items():
+        matching = [column for column in columns if re.fullmatch(pattern, plain_name(column))]
+        if matching:
+            # `source` and `label` also have other uses, so any other name goes first.
+            roles[role] = min(matching, key=lambda column: plain_name(column) in ("source", "label"))
+    missing = [role for role in ("head", "tail", "relation") if role not in roles]
+    if len(missing) == 1 and len({"head", "tail", "relation"} & set(map(plain_name, columns))) == 2:
+        raise Invalid(f"this table of labels has no column {missing[0]!r}. Add it, or rename the one that holds it.")
+    return {} if missing else roles
+
+
+def _labelled(entries: Iterable[tuple[str, Document, Row]], roles: dict[str, str], source: Source) -> list[Document]:
+    sentences: dict[tuple[str, str], Gathered] = {}
+    sentence = None
+    for place, document, row in entries:
+        cells = {role: row[roles[role]] if role in roles else "" for role in _ROLES}
+        # An empty cell stands for the sentence above, as merged cells are saved.
+        if document.text.strip() or sentence is None or cells["document"]:
+            key = cells["document"], document.text if "head_start" in roles else " ".join(document.text.split())
+            sentence = sentences.setdefault(key, Gathered(document.text, document.id, document.meta))
+        with source.reading.carrying_on(), at(place, "csv"):
+            sentence.add(checked(_pair(sentence.text, cells, source)))
+    return [sentence.document() for sentence in sentences.values()]
+
+
+def _pair(text: str, cells: Row, source: Source) -> Document:
+    ends = [end for end in ("head", "tail") if cells[end].strip()]
+    label = cells["relation"].strip()
+    is_related = bool(plain_name(label)) and plain_name(label) not in _NO_RELATION
+    if is_related and len(ends) < 2:
+        raise Invalid(f"the relation {shown(label)} needs a head and a tail. Fill in both cells.")
+    places = [_occurrences(text, cells[end], cells[f"{end}_start"]) for end in ends]
+    source.note(
+        "Rows whose head or tail occurs twice in the sentence, read as the closest pair", any(p[1:] for p in places)
+    )
+    spans = min(product(*places), key=_distance)
+    entities = [Entity(cells[f"{end}_type"].strip() or UNTYPED, (span,)) for end, span in zip(ends, spans, strict=True)]
+    relations = [Relation(label, 0, 1, status=cells["status"].strip().lower() or ASSERTED)] if is_related else []
+    return Document(text, None, {}, entities, relations, [JudgedPair(0, 1)] if plain_name(label) and ends[1:] else [])
+
+
+def _distance(spans: tuple[Span, ...]) -> tuple[bool, int]:
+    """Mentions that overlap come last, then the further apart."""
+    gap = max((start for start, _ in spans), default=0) - min((end for _, end in spans), default=0)
+    return gap < 0, gap if len(spans) > 1 else 0
+
+
+def _occurrences(text: str, name: str, start: str) -> list[Span]:
+    """Where a typed name stands in its sentence: as typed if it is there, else whatever its case and spacing."""
+    if start.strip() and text.startswith(name, whole(start)):
+        return [(whole(start), whole(start) + len(name))]
+    searched = text.translate(_LOOK_ALIKES)
+    forms = [normalize(form, name.translate(_LOOK_ALIKES)).split() for form in ("NFC", "NFD")]
+    pattern = "|".join(r"\s+".join(map(re.escape, words)) for words in forms)
+    for flags in (re.NOFLAG, re.IGNORECASE):
+        matches = re.finditer(rf"(?<!\w)(?:{pattern})(?![\w\u0300-\u036f])", searched, flags)
+        if spans := [match.span() for match in islice(matches, MOST_OCCURRENCES)]:
+            return spans
+    raise Invalid(f"{shown(name)} is not in the sentence {shown(text)}. Type it as it stands there, in whole words.")
+
+
+def dump(documents: Iterable[Document], export: Export) -> Iterator[str]:
+    yield "\ufeff" + csv_line(["sentence", *_ROLES])  # the mark tells Excel that this is UTF-8
+    for number, document in enumerate(documents, 1):
+        name = document.id or str(number)
+        complete = any(not isinstance(judgement, JudgedPair) for judgement in document.judgements())
+        export.lose("lists single pairs: whatever is unlisted in {} checked document(s) will be unknown", complete)
+        for passage, pairs in passages(document, export, all_checked_pairs=False):
+            entities = passage.entities or []
+            for (h, t), relations in pairs.items():
+                head, tail = entities[h], entities[t]
+                for label, status in [(r.label, r.status) for r in relations] or [(_NO_RELATION[0], "")]:
+                    cells = head.text, tail.text, label, head.label, tail.label, status, head.start, tail.start
+                    yield csv_line([passage.text, *cells, name])
+            paired = set(chain.from_iterable(pairs))
+            for entity in (entity for position, entity in enumerate(entities) if position not in paired):
+                yield csv_line([passage.text, entity.text, "", "", entity.label, "", "", entity.start, "", name])
+            if not entities:
+                yield csv_line([passage.text, *[""] * 8, name])

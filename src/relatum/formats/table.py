@@ -1,0 +1,111 @@
+"""CSV as spreadsheets save it: any usual separator, a title above the header, empty rows."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from relatum.errors import InputError
+from relatum.formats.columns import plain_name
+from relatum.formats.source import MAX_BYTES, Source
+
+Row = dict[str, str]
+
+SEPARATORS = ",;\t|"
+SAMPLE_LINES = 200
+LONGEST_TITLE = 20  # rows above the header
+LONGEST_COLUMN_NAME = 60
+
+_FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
+
+csv.field_size_limit(MAX_BYTES)
+
+
+def safe_cell(text: str) -> str:
+    """Text that a spreadsheet will not take for a formula. Reading a table takes the added quote off again."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def csv_line(cells: Iterable[object]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(safe_cell(cell) if isinstance(cell, str) else cell for cell in cells)
+    return line.getvalue()
+
+
+def read_table(source: Source, is_expected: Callable[[str], bool]) -> Iterator[tuple[str, Row]]:
+    """Each row that is not empty, with its place. A row that has an expected column name is the header."""
+    lines = (line for _, line in source.lines(ends=True))
+    sample = list(islice(lines, SAMPLE_LINES))
+    separator, header_row = _layout(sample, is_expected)
+    # `id, text` is a table typed with a space after each separator, also before a quoted cell.
+    is_spaced = any(re.search(rf'\w{re.escape(separator)} +"?\w', line) for line in sample[header_row : header_row + 1])
+    rows = _rows(csv.reader(chain(sample, lines), delimiter=separator, strict=True, skipinitialspace=is_spaced), source)
+    place, header = next(islice(rows, header_row, None), ("", []))
+    if any(len(name) > LONGEST_COLUMN_NAME or re.search(r"\w \w+ .*[.!]$", name) for name in header):
+        raise InputError(f"{place}: this row is data, not column names. Add a header row, or use --from lines.")
+    names = _distinct(header)
+    for place, cells in rows:
+        if len(names) == 1:
+            cells = [separator.join(cells)]  # a lone column needs no quotes
+        if not "".join(cells).strip() or cells == header:
+            continue
+        with source.reading.carrying_on():
+            if "".join(cells[len(names) :]).strip():
+                raise InputError(
+                    f"{place}: this row has {len(cells)} cells and the header {len(names)}. "
+                    f"Put double quotes around any cell that contains {separator!r}."
+                )
+            cells = [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
+            yield place, dict(zip(names, chain(cells, [""] * len(names)), strict=False))
+
+
+def _layout(sample: list[str], is_expected: Callable[[str], bool]) -> tuple[str, int]:
+    """The separator, and how many rows stand above the header."""
+    tables = {separator: list(csv.reader(sample, delimiter=separator)) for separator in SEPARATORS}
+
+    def filled(row: list[str]) -> int:
+        return sum(bool(cell.strip()) for cell in row)
+
+    headers = [
+        (filled(row) > 1, -number, len(row), separator)
+        for separator, rows in tables.items()
+        for number, row in enumerate(rows[:LONGEST_TITLE])
+        if any(is_expected(plain_name(cell)) for cell in row if len(cell) <= LONGEST_COLUMN_NAME)
+    ]
+    if headers:
+        _, above, _, separator = max(headers, key=lambda header: header[:3])
+        return separator, -above
+
+    def regularity(separator: str) -> tuple[int, int]:
+        widths = Counter(len(row) for row in tables[separator] if filled(row))
+        width, count = max(widths.items(), key=lambda item: item[::-1], default=(1, 0))
+        return (count, width) if width > 1 and count >= 0.6 * widths.total() else (0, 1)
+
+    separator = max(SEPARATORS, key=regularity)
+    width = regularity(separator)[1]
+    full = (number for number, row in enumerate(tables[separator]) if len(row) >= width and filled(row) > width / 2)
+    return separator, next(full, 0)
+
+
+def _rows(reader: Any, source: Source) -> Iterator[tuple[str, list[str]]]:
+    line = 1
+    try:
+        for cells in reader:
+            yield f"{source.name}:{line}", cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{source.name}:{line}: broken quotes in this row ({error}), so nothing after it was read. "
+            'Put double quotes around the whole cell, and write each one inside it as "".'
+        ) from None
+
+
+def _distinct(header: list[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for number, cell in enumerate(header, 1):
+        name = " ".join(cell.split()) or f"column {number}"
+        names[f"{name} ({number})" if name in names else name] = None
+    return list(names)

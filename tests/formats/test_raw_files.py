@@ -1,0 +1,191 @@
+"""A team's own files, as people save them."""
+
+import gzip
+import io
+import json
+
+import docx
+import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from fpdf import FPDF
+from PIL import Image
+
+from relatum.api.conversion import read
+from relatum.errors import InputError
+from relatum.formats.dates import iso_date
+
+SENTENCE = "Maëlle Torvic dirige Brelanor, société d’Orvanel."
+PARAGRAPH = (
+    "Depuis le mois de mars, Claire Morel dirige le groupe Aquitel, qui emploie six cents personnes autour de "
+    "Saint-Brelan et que Jean Dupré avait fondé avec Iria Valdomar. Le conseil a voté sa nomination mardi."
+)
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(name, content, **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return list(read(tmp_path / name, **options))
+
+    return load
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", SENTENCE),
+        ("a.md", SENTENCE),
+        ("a.csv", f'text\r\n"{SENTENCE}"\r\n'),
+        ("a.jsonl", f'{{"text": "{SENTENCE}"}}\r\n'),
+    ],
+)
+def test_encodings_and_gzip(load, name, content, encoding, packed):
+    data = content.encode(encoding)
+    [document] = load(f"{name}.gz", gzip.compress(data)) if packed else load(name, data)
+    assert document.text == SENTENCE
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("above", ["", "Revue de presse, mars 2026\n\n"])
+@pytest.mark.parametrize("column", [" Texte ", "dépêche"])
+def test_tables(load, separator, above, column):
+    rows = [["ID", column, "Date de publication"], ["a", f'"{SENTENCE}\nSuite."', "02/03/2026"], ["", "", ""]]
+    rows.append(["b", "Il pleut sur le port.", "25/03/2026"])
+    first, second = load("a.csv", above + "\n".join(separator.join(row) for row in rows))
+    assert (first.id, first.text, first.meta["date"]) == ("a", f"{SENTENCE}\nSuite.", "2026-03-02")
+    assert (second.id, second.meta["date"]) == ("b", "2026-03-25")
+
+
+def test_a_lone_column_needs_no_quotes(load):
+    assert [document.text for document in load("a.csv", f"text\n{SENTENCE}\nOui\n")] == [SENTENCE, "Oui"]
+
+
+def test_two_likely_text_columns_need_a_choice(load):
+    table = "fr,es\nIl pleut sur le port.,Llueve sobre el puerto hoy.\n"
+    with pytest.raises(InputError, match="'fr' or 'es'. Choose with --text-column"):
+        load("a.csv", table)
+    [document] = load("a.csv", table, text_column="ES")
+    assert (document.text, document.meta) == ("Llueve sobre el puerto hoy.", {"fr": "Il pleut sur le port."})
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("id,text\n1,Oui, non\n", r"a\.csv:2: this row has 3 cells"),
+        ('id,text\n1,"Oui\n2,Non\n', r"a\.csv:2: broken quotes"),
+        ("Il pleut sur le port.\nIl neige sur la ville.\n", "Add a header row"),
+    ],
+)
+def test_a_broken_table_is_not_misread(load, table, message):
+    with pytest.raises(InputError, match=message):
+        load("a.csv", table)
+
+
+def test_other_keys_of_a_record_become_metadata(load):
+    record = {"id": 7, "title": "Un titre de presse", "body": SENTENCE, "fecha": "2 de marzo de 2026"}
+    [document] = load("a.jsonl", json.dumps(record))
+    assert (document.id, document.text) == ("7", SENTENCE)
+    assert document.meta == {"title": "Un titre de presse", "fecha": "2026-03-02", "date": "2026-03-02"}
+
+
+@pytest.mark.parametrize(
+    ("written", "iso"),
+    [
+        ("lundi 1er février 2026", "2026-02-01"),
+        ("3 août 2026", "2026-08-03"),
+        ("March 2nd, 2026", "2026-03-02"),
+        ("2026/03/02", "2026-03-02"),
+        ("02.03.2026", "2026-03-02"),
+        ("03/25/2026", "2026-03-25"),
+        ("2026-03-02 09:30:00", "2026-03-02T09:30:00"),
+        ("Mon, 02 Mar 2026 09:30:00 +0100", "2026-03-02T09:30:00+01:00"),
+        ("02/03/2026", None),
+        ("mars 2026", None),
+        ("2026", None),
+        ("31/02/2026", None),
+    ],
+)
+def test_dates(written, iso):
+    assert iso_date(written) == iso
+
+
+def test_markdown_is_untouched_and_its_front_matter_is_metadata(load):
+    text = '---\ntitle: "Nomination"\ndate: 2 mars 2026\n---\n# Nomination\n\n**Claire** arrive.\n'
+    [document] = load("a.md", text)
+    assert (document.text, document.meta) == (text, {"title": "Nomination", "date": "2026-03-02"})
+
+
+@pytest.mark.parametrize("paragraphs", [[SENTENCE], [PARAGRAPH, SENTENCE, PARAGRAPH.replace("mars", "juin")]])
+@pytest.mark.parametrize("container", ["article", "div"])
+def test_a_page_gives_its_article_without_menus(load, paragraphs, container):
+    body = "".join(f"<p>{paragraph.replace('Brelanor', '<a href=/b>Brelanor</a>')}</p>" for paragraph in paragraphs)
+    page = f"""<!DOCTYPE html><html><head><title>Nomination</title><script>var menu = 1;</script>
+        <meta property="article:published_time" content="2026-03-02T08:00:00"></head><body>
+        <nav><a href="/">Accueil</a></nav><div class="menu"><a href="/s">Sports</a> <a href="/m">Météo</a></div>
+        <{container}><h1>Nomination</h1>{body}</{container}><footer>© 2019 L'Écho</footer></body></html>"""
+    [document] = load("a.html", page)
+    assert document.text == "\n\n".join(["Nomination", *paragraphs])
+    assert document.meta == {"title": "Nomination", "date": "2026-03-02"}
+
+
+def test_docx_has_its_tables_and_tracked_insertions(load):
+    word, file = docx.Document(), io.BytesIO()
+    word.add_heading("Nomination")
+    paragraph = word.add_paragraph("Claire dirige ")
+    paragraph._p.append(parse_xml(f"<w:del {nsdecls('w')}><w:r><w:delText>Dravix</w:delText></w:r></w:del>"))
+    paragraph._p.append(parse_xml(f"<w:ins {nsdecls('w')}><w:r><w:t>Aquitel.</w:t></w:r></w:ins>"))
+    word.add_table(1, 1).cell(0, 0).text = SENTENCE
+    word.save(file)
+    assert load("a.docx", file.getvalue())[0].text == f"Nomination\n\nClaire dirige Aquitel.\n\n{SENTENCE}"
+
+
+class Report(FPDF):
+    def header(self):
+        self.set_font("helvetica", size=11)
+        self.text(10, 8, "Rapport annuel")
+        self.set_y(25)
+
+    def footer(self):
+        self.text(60, self.h - 5, f"Page {self.page_no()}")
+
+
+def test_pdf_paragraphs_are_rejoined_across_lines_and_pages(load):
+    pdf = Report(format=(130, 75))
+    pdf.add_page()
+    pdf.set_font("helvetica", size=18)
+    pdf.multi_cell(0, 9, "Une nomination chez Aquitel", new_x="LMARGIN")
+    pdf.set_font("helvetica", size=11)
+    for _ in range(4):
+        pdf.multi_cell(0, 5, PARAGRAPH, new_x="LMARGIN")
+        pdf.ln(4)
+    [document] = load("a.pdf", pdf.output())
+    assert document.text.startswith("Rapport annuel\n\nUne nomination chez Aquitel\n\nDepuis")
+    assert document.text.count(PARAGRAPH) == 4
+    assert len(document.meta["pages"]) == pdf.pages_count > 2
+    assert all(document.text[start - 1].isspace() for start in document.meta["pages"][1:])
+
+
+def test_pdf_hyphens_at_line_ends(load):
+    pdf = FPDF()
+    pdf.add_page()
+    pdf.set_font("helvetica", size=11)
+    pdf.multi_cell(0, 5, "Claire Morel, la direc-\ntrice du site de Saint-\nBrelan, succède à son ex-\nassocié.")
+    [document] = load("a.pdf", pdf.output())
+    assert document.text == "Claire Morel, la directrice du site de Saint-Brelan, succède à son ex-associé."
+
+
+def test_a_scanned_pdf_is_named(load):
+    pdf = FPDF()
+    pdf.add_page()
+    pdf.image(Image.new("L", (20, 20)))
+    with pytest.raises(InputError, match=r"scan\.pdf: .*scanned\. Run OCR"):
+        load("scan.pdf", pdf.output())
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.docx", "a.xmi", "a.zip", "a.tar.gz", "a.txt.gz", "a.txt", "a.doc"])
+def test_a_damaged_file_gets_one_message(load, name):
+    with pytest.raises(InputError, match=name):
+        load(name, b"\x1f\x8b\x08broken" if name.endswith(".gz") else b"\x01\0\0broken")
