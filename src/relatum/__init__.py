@@ -22,6 +22,7 @@ _VERBS = {
     "status": "api.projects",
     "simulate": "api.simulation",
     "graph": "api.graphs",
+    "rows": "api.graphs",
     "annotate": "web.annotation",
     "serve": "web.extraction",
     "demo": "api.demonstration",

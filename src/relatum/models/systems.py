@@ -31,7 +31,9 @@ def fit_model(
     return model
 
 
-def load_model(folder: Path, options: RunOptions | None = None, rename: Callable[[Schema], Schema] | None = None) -> Model:
+def load_model(
+    folder: Path, options: RunOptions | None = None, rename: Callable[[Schema], Schema] | None = None
+) -> Model:
     """Open a model folder of any system. `rename` gives its types other names, in the same order."""
     manifest = read_manifest(folder)
     if rename:

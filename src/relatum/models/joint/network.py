@@ -33,21 +33,22 @@ class SpanScorer(nn.Module):
         self.shape = _table(SHAPES, WORD)
         self.neighbours = nn.ModuleList(Neighbours(distance) for distance in (1, 2))
         self.norm = nn.LayerNorm(WORD)
+        self.dropout = nn.Dropout(0.2)
         self.start, self.end = nn.Linear(WORD, SPAN), nn.Linear(WORD, SPAN)
         self.width = _table(width, SPAN)
         self.classify = nn.Linear(SPAN, classes)
         self.classify.bias.data[0] = 4  # most spans are nothing
 
-    def forward(
-        self, vectors: Tensor, first: Tensor, last: Tensor, shapes: Tensor, mask: Tensor | None = None
-    ) -> tuple[Tensor, Tensor]:
+    def forward(self, vectors: Tensor, first: Tensor, last: Tensor, shapes: Tensor) -> tuple[Tensor, Tensor]:
+        return self.score(self.encoder(inputs_embeds=vectors).last_hidden_state, first, last, shapes)
+
+    def score(self, states: Tensor, first: Tensor, last: Tensor, shapes: Tensor) -> tuple[Tensor, Tensor]:
         """Word states, and logits by [passage, first word, width - 1, class]."""
-        states = self.encoder(inputs_embeds=vectors, attention_mask=mask).last_hidden_state
         words = self.word(torch.cat([_take(states, first), _take(states, last)], -1)) + self.shape(shapes)
         for layer in self.neighbours:
             words = layer(words, (shapes > 0)[..., None].float())
         words = self.norm(words)
-        starts, ends = (layer(functional.dropout(words, 0.2, self.training)) for layer in (self.start, self.end))
+        starts, ends = (layer(self.dropout(words)) for layer in (self.start, self.end))
         width = self.width.num_embeddings
         reached = torch.arange(words.shape[1], device=words.device)[:, None] + torch.arange(width, device=words.device)
         ends = functional.pad(ends, (0, 0, 0, width)).index_select(1, reached.flatten())
@@ -76,6 +77,7 @@ class PairScorer(nn.Module):
     def __init__(self, labels: Labels, statuses: int) -> None:
         super().__init__()
         self.kind = _table(len(labels.kinds), 64, spread=1)
+        self.dropout = nn.Dropout(0.2)
         self.roles = nn.Linear(3 * WORD + 64, 4 * PAIR + 2 * LOOKS * LOOK)
         self.distance, self.order = _table(2 * FARTHEST_WORD + 1, PAIR), _table(2 * FARTHEST_ENTITY + 1, PAIR)
         self.context = Context()
@@ -96,7 +98,7 @@ class PairScorer(nn.Module):
         members = members.float()
         sizes = members.sum(-1, keepdim=True)
         parts = [_take(words, starts), _take(words, ends), (members / sizes.clamp(min=1)) @ words, self.kind(kinds)]
-        roles = self.roles(functional.dropout(torch.cat(parts, -1), 0.2, self.training))
+        roles = self.roles(self.dropout(torch.cat(parts, -1)))
         head, tail, head_gate, tail_gate, queries = roles.split([PAIR] * 4 + [2 * LOOKS * LOOK], -1)
         rank = torch.arange(starts.shape[1], device=starts.device)[None]
         pairs = head[:, :, None] + tail[:, None] + head_gate[:, :, None] * tail_gate[:, None]
@@ -121,6 +123,7 @@ class Context(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
+        self.dropout = nn.Dropout(0.1)
         self.keys, self.values = nn.Linear(WORD, LOOKS * LOOK), nn.Linear(WORD, LOOKS * LOOK)
         self.nearness = _table(2 * FARTHEST_WORD + 1, 2 * LOOKS)
         self.between = nn.Parameter(torch.tensor([6.0, 3.0, 0.0, 0.0]))
@@ -132,7 +135,7 @@ class Context(nn.Module):
 
     def forward(self, words: Tensor, queries: Tensor, starts: Tensor, ends: Tensor, mask: Tensor | None) -> Tensor:
         passages, entities = starts.shape
-        words = functional.dropout(words, 0.1, self.training)
+        words = self.dropout(words)
         keys, values = (f(words).reshape(passages, -1, LOOKS, LOOK).transpose(1, 2) for f in (self.keys, self.values))
         places = torch.arange(words.shape[1], device=words.device)
         after, before = (places - ends[..., None]).clamp(min=0), (places - starts[..., None]).clamp(max=0)

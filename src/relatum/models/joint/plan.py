@@ -40,7 +40,7 @@ def plan_reading(documents: Sequence[Document], vocabulary: Vocabulary, position
             reaches.append(length(text, (start, min(end, start + 20 * LONGEST_WINDOW))))
     across = crossing > CROSSING_SHARE * len(reaches)
     wanted = 3 * int(np.quantile(reaches, 0.9)) if across else longest_sentence * 5 // 4
-    window = min(max(wanted, SHORTEST_WINDOW), LONGEST_WINDOW, positions - 4)
+    window = min(max(wanted, SHORTEST_WINDOW), LONGEST_WINDOW, positions * 7 // 8 - 4)  # room for padding
     return Reading(window, window // 3, across)
 
 

@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from relatum.errors import ModelError
 from relatum.models.encoder.vocabulary import Vocabulary
+from relatum.models.joint.dropout import use_strip_dropout
 from relatum.models.joint.examples import Example
 from relatum.models.joint.network import Network
 from relatum.models.joint.passages import padded
@@ -45,6 +46,7 @@ def train_network(
     log.info(
         "Training on %d passages: %d steps, %s, %s.", len(examples), len(batches), device, "bf16" if bf16 else "fp32"
     )
+    use_strip_dropout(network)
     network.to(device).train()
     optimiser = _optimiser(network, recipe)
     warm_up = max(1, len(batches) // 10)
@@ -78,24 +80,29 @@ def _schedule(
     return [[examples[i] for i in batch] for _ in range(epochs) for batch in _epoch(lengths, size, rng)]
 
 
-def _epoch(lengths: np.ndarray, size: int, rng: np.random.Generator) -> Iterator[list[int]]:
+def _epoch(lengths: np.ndarray, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
     """Batches of passages of nearly one length, in random order."""
-    batches: list[list[int]] = [[]]
-    filled = 0
-    for number in np.argsort(lengths * rng.uniform(0.92, 1.08, len(lengths))):
-        if batches[-1] and filled + lengths[number] / 2 > size:
-            batches.append([])
-            filled = 0
-        batches[-1].append(number)
-        filled += lengths[number]
+    rounded = np.array([_rounded_up(length) for length in lengths.tolist()])
+    waiting, batches = np.argsort(rng.random(len(lengths)) - rounded), []
+    while len(waiting):
+        count = max(1, round(size / rounded[waiting[0]]))
+        batches.append(waiting[:count])
+        waiting = waiting[count:]
     return (batches[number] for number in rng.permutation(len(batches)))
+
+
+def _rounded_up(length: int) -> int:
+    """Batches come in few shapes, because each new one makes the bf16 library compile its kernels again."""
+    step = max(2, 2 ** (length.bit_length() - 4))
+    return ceil(length / step) * step
 
 
 def _span_inputs(
     batch: list[Example], vocabulary: Vocabulary, masked_share: float, rng: np.random.Generator
 ) -> list[np.ndarray]:
     encoded = [example.passage.encoded for example in batch]
-    ids = padded([passage.ids for passage in encoded])
+    shape = [_rounded_up(max(len(passage.ids) for passage in encoded))]
+    ids = padded([passage.ids for passage in encoded], shape)
     if (mask_id := vocabulary.mask_id) is not None:  # hiding some subwords makes the model read the context
         ids[rng.random(ids.shape) < masked_share] = mask_id
     return [
@@ -103,20 +110,21 @@ def _span_inputs(
         padded([passage.first for passage in encoded]),
         padded([passage.last for passage in encoded]),
         padded([example.passage.shapes for example in batch]),
-        padded([np.ones_like(passage.ids) for passage in encoded]),
+        padded([np.ones_like(passage.ids) for passage in encoded], shape),
     ]
 
 
 def _loss(network: Network, batch: list[Example], inputs: list[torch.Tensor], bf16: bool) -> torch.Tensor:
-    device = inputs[0].device
+    vectors, first, last, shapes, mask = inputs
+    device = vectors.device
 
     def stacked(arrays: list[np.ndarray]) -> torch.Tensor:
         return torch.from_numpy(padded(arrays)).to(device)
 
     with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
-        words, spans = network.spans(*inputs)
+        states = network.spans.encoder(inputs_embeds=vectors, attention_mask=mask).last_hidden_state
+    words, spans = network.spans.score(states.float(), first, last, shapes)
     # A span should be in one of the classes that are not ruled out, whichever that is.
-    words, spans = words.float(), spans.float()
     ruled_out = stacked([example.ruled_out for example in batch])
     loss = (spans.logsumexp(-1) - spans.masked_fill(ruled_out, -1e4).logsumexp(-1)).sum()
 
@@ -126,7 +134,7 @@ def _loss(network: Network, batch: list[Example], inputs: list[torch.Tensor], bf
     targets = [target for example in batch for target in example.pairs]
     mentions = {name: stacked([target.mentions[name] for target in targets]) for name in targets[0].mentions}
     chosen, length = torch.tensor(rows, device=device), mentions["members"].shape[-1]
-    real_words = inputs[3][chosen, :length] > 0
+    real_words = shapes[chosen, :length] > 0
     links, statuses = network.pairs(words.index_select(0, chosen)[:, :length], **mentions, mask=real_words)
     known, status = stacked([target.known for target in targets]), stacked([target.status for target in targets])
     linked = known & (status > 0)

@@ -1,0 +1,134 @@
+"""Training a model, opening one, and extracting with it."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from relatum.api.conversion import Inputs, Location, read
+from relatum.document import Document
+from relatum.errors import InputError, ModelError
+from relatum.formats import raise_if_unreadable, write_documents
+from relatum.models.base import Model, RunOptions, TrainOptions
+from relatum.models.folder import check_replaceable
+from relatum.models.systems import fit_model, load_model
+from relatum.progress import log, track
+from relatum.project import is_project
+from relatum.schema import infer_schema, respell
+
+STARTER = "starter"
+LANGUAGES = ("fr", "es", "en")
+
+
+def train(
+    inputs: Inputs,
+    out: Location | None = None,
+    *,
+    dev: Inputs | None = None,
+    system: str = "joint",
+    preset: str = "fast",
+    language: str | None = None,
+    seed: int = 0,
+    encoder: Location | None = None,
+    epochs: int | None = None,
+    settings: dict[str, Any] | None = None,
+) -> Model:
+    """Learn from labelled files, documents or a project, and save the model in `out` if it is given."""
+    if language is not None and language.lower() not in LANGUAGES:
+        raise InputError(f"The language {language!r} is not known. Choose one of: {', '.join(LANGUAGES)}.")
+    if not 0 <= seed < 2**32 or (epochs is not None and epochs < 1):
+        raise InputError(f"The seed must be from 0 to {2**32 - 1}, and the number of epochs at least 1.")
+    if out is not None:
+        check_replaceable(Path(out))
+    language, encoder = language and language.lower(), encoder and os.fspath(encoder)
+    options = TrainOptions(system, preset, seed, encoder, language, epochs, settings=settings or {})
+    if project := _lone_project(inputs):
+        from relatum.project import Project
+
+        model = Project.open(project).train(options)
+    else:
+        documents = _labelled(inputs, "training")
+        schema = infer_schema(documents)
+        held_out = [] if dev is None else _labelled(dev, "development")
+        model = fit_model(respell(documents, schema), schema, options, respell(held_out, schema))
+    if out is not None:
+        model.save(out)
+        log.info("Saved the model in %s.", out)
+    return model
+
+
+def load(model: Location, *, precision: str | None = None, workers: int | None = None) -> Model:
+    """Open a model folder, a project's current model, or `"starter"`."""
+    if workers is not None and workers < 1:
+        raise InputError(f"The number of workers is {workers}. Give 1 or more.")
+    folder, options = Path(model), RunOptions(precision, workers)
+    if model == STARTER:
+        from relatum.models.starter import starter_folder
+
+        return load_model(starter_folder(), options)
+    if is_project(folder):
+        from relatum.project import Project
+
+        return Project.open(folder).model(options)
+    if not folder.exists():
+        raise ModelError(f"There is no model at {folder}. Give a model folder, a project or `{STARTER}`.")
+    return load_model(folder, options)
+
+
+def extract(
+    model: Model | Location,
+    inputs: Inputs,
+    out: Location | None = None,
+    *,
+    keep_entities: bool = False,
+    precision: str | None = None,
+    workers: int | None = None,
+    from_format: str | None = None,
+    text_column: str | None = None,
+) -> None:
+    """Write one record for each input document, in order, to `out` or to standard output.
+
+    Files that cannot be read are named in an error at the end, once all the others are written.
+    """
+    target = None if out is None else Path(out)
+    if target and any(path.exists() and target.exists() and path.samefile(target) for path in _paths(inputs)):
+        raise InputError(f"{target} is both an input and the output. Write to another path.")
+    unreadable: list[str] = []
+    documents = read(inputs, from_format, text_column=text_column, unreadable=unreadable, exclude=target)
+    if not isinstance(model, Model):
+        model = load(model, precision=precision, workers=workers)
+    results = model.extract_many(_with_entities(documents) if keep_entities else documents, keep_entities)
+    if target or not sys.stdout.isatty():
+        results = track(results, "Extracting")
+    write_documents(results, target, "jsonl")
+    raise_if_unreadable(unreadable)
+
+
+def _labelled(inputs: Inputs, purpose: str) -> list[Document]:
+    documents = [document for document in read(inputs) if document.entities is not None]
+    if not any(document.entities for document in documents):
+        place = ", ".join(map(str, _paths(inputs))) or "the documents given"
+        raise InputError(f"There is no labelled entity in {place}. Give {purpose} data with entities and relations.")
+    return documents
+
+
+def _with_entities(documents: Iterator[Document]) -> Iterator[Document]:
+    """Pass the documents on, and fail at the end if none had entities to keep."""
+    count = labelled = 0
+    for document in documents:
+        count, labelled = count + 1, labelled + (document.entities is not None)
+        yield document
+    if count and not labelled:
+        raise InputError("--keep-entities needs input with entities, and this has none. Leave the option out.")
+
+
+def _paths(inputs: Inputs) -> list[Path]:
+    items = inputs if isinstance(inputs, Sequence) and not isinstance(inputs, str) else [inputs]
+    return [Path(item) for item in items if isinstance(item, str | os.PathLike)]
+
+
+def _lone_project(inputs: Inputs) -> Path | None:
+    paths = _paths(inputs)
+    alone = len(paths) == 1 and (not isinstance(inputs, list | tuple) or len(inputs) == 1)
+    return paths[0] if alone and is_project(paths[0]) else None
