@@ -1,6 +1,8 @@
 """The verbs `graph` and `rows`."""
 
+import gc
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -38,13 +40,26 @@ def graph(
             corrections = corrections_beside(target)
             log.info(f"Using the corrections in {corrections}.")
     documents = track(read(_apart_from(target, inputs), exclude=target), "Reading")
-    result = build_graph(documents, Path(corrections) if corrections else None, min_score=min_score)
+    with _collector_paused():
+        result = build_graph(documents, Path(corrections) if corrections else None, min_score=min_score)
+        result.schema = schema or result.schema
+        if target:
+            write_graph(result, target, format)
     if not result.nodes:
         log.warning("These documents have no entities. For raw text, run `relatum extract` first.")
-    result.schema = schema or result.schema
-    if target:
-        write_graph(result, target, format)
     return result
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A graph is millions of objects with no cycle, which Python's collector would walk again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _apart_from(target: Path | None, inputs: Inputs) -> Iterator[Input]:

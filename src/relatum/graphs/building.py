@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from relatum.schema import label_key
 from relatum.text.sentences import split_sentences
 
 IsChecked = Callable[[Document, Relation], bool]
+_label_key = lru_cache(maxsize=1 << 10)(label_key)
 
 
 def build_graph(
@@ -59,10 +61,10 @@ class _Builder:
             self._add_relations(document, sentences, source_of(document, name, article), nodes)
 
     def _node(self, identity: Identity, entity: Entity) -> Node:
-        spelling = tidy(entity.text)
         node = self.nodes.get(identity)
+        spelling = node.name if node and node.name == entity.text else tidy(entity.text)
         if node is None:
-            label = self.entity_labels.setdefault(label_key(entity.label), entity.label)
+            label = self.entity_labels.setdefault(_label_key(entity.label), entity.label)
             node = self.nodes[identity] = Node(_node_id(identity), spelling, label)
         elif node in self.spellings:
             self.spellings[node][spelling] += 1
@@ -79,7 +81,7 @@ class _Builder:
             if relation.score is not None and relation.score < self.min_score and not is_checked:
                 continue
             head, tail = relation.head, relation.tail
-            label = self.relation_labels.setdefault(label_key(relation.label), relation.label)
+            label = self.relation_labels.setdefault(_label_key(relation.label), relation.label)
             edge = self.edges.get((nodes[head], label, nodes[tail], relation.status))
             if edge is None:
                 mirror = self.edges.get((nodes[tail], label, nodes[head], relation.status))

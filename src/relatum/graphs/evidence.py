@@ -62,10 +62,10 @@ class Evidence:
         record = {
             "document": self.source.id,
             "sentence": self.sentence,
-            "head": [[start + self.head_shift, end + self.head_shift] for start, end in self.head.spans],
-            "tail": [[start + self.tail_shift, end + self.tail_shift] for start, end in self.tail.spans],
-            "head_in_sentence": list(map(list, self.head.spans)),
-            "tail_in_sentence": list(map(list, self.tail.spans)),
+            "head": shifted(self.head.spans, self.head_shift),
+            "tail": shifted(self.tail.spans, self.tail_shift),
+            "head_in_sentence": self.head.spans,
+            "tail_in_sentence": self.tail.spans,
             "score": self.score,
             "date": self.source.date,
         }
@@ -126,8 +126,11 @@ def _surroundings(sentences: list[Span], entity: Entity) -> Span:
 
 
 def _mention(entity: Entity, shift: int) -> Mention:
-    spans = tuple([(start - shift, end - shift) for start, end in entity.spans]) if shift else entity.spans
-    return _shared_mention(entity.label, spans)
+    return _shared_mention(entity.label, shifted(entity.spans, -shift))
+
+
+def shifted(spans: Spans, shift: int) -> Spans:
+    return tuple([(start + shift, end + shift) for start, end in spans]) if shift else spans
 
 
 # A million mentions have few distinct positions in their sentences, and few distinct days: share the objects.

@@ -1,14 +1,13 @@
 """Deciding which mentions of a document name the same thing, there and in other documents."""
 
-import re
 from collections import defaultdict
+from functools import lru_cache
+from sys import intern
 from typing import NamedTuple
 
-from relatum.document import Document, Entity
-from relatum.graphs.names import MEN, WOMEN, Kind, Name, acronyms_of, fold, is_initial, kind_of, parse_name, shortens
+from relatum.document import Document
+from relatum.graphs.names import MEN, WOMEN, Kind, Name, acronyms_of, kind_of, parse_name, shortens
 from relatum.schema import label_key
-
-_WORD_BEFORE = re.compile(r"(?<![\w.-])(\w+)\.?\s$")
 
 
 class Identity(NamedTuple):
@@ -21,77 +20,87 @@ class Identity(NamedTuple):
 
 def identify(document: Document, scope: str) -> list[Identity]:
     """The identity of each mention. A person's short form that joins nobody holds only within `scope`."""
-    entities = document.entities or []
-    names = [parse_name(kind_of(entity.label), entity.text) for entity in entities]
-    identities = [
-        Identity(label_key(entity.label), name.key, scope if name.is_short else "")
-        for entity, name in zip(entities, names, strict=True)
-    ]
-    if any(name.is_short or name.acronym or name.tails for name in names):
-        _join_short_forms(document, names, identities)
+    parsed = [_parse(entity.label, entity.text) for entity in document.entities or []]
+    identities = [Identity(own.label, own.key, scope) if name.is_short else own for name, own in parsed]
+    if any(name.is_short or name.acronym or name.tails for name, _ in parsed):
+        _Joiner(document, [name for name, _ in parsed], identities).join_short_forms()
     return identities
 
 
-def _join_short_forms(document: Document, names: list[Name], identities: list[Identity]) -> None:
-    """Give each short form the identity of the only compatible full name before it."""
-    entities = document.entities or []
-    genders = [_gender(document.text, entity, name) for entity, name in zip(entities, names, strict=True)]
-    known_genders: dict[Identity, set[str]] = defaultdict(set)
-    for identity, gender in zip(identities, genders, strict=True):
-        if gender:
-            known_genders[identity].add(gender)
-    related: dict[int, list[int]] = defaultdict(list)
-    for relation in document.relations or []:
-        related[relation.head].append(relation.tail)
-        related[relation.tail].append(relation.head)
-
-    earlier: dict[tuple[str, str], dict[Identity, Name]] = defaultdict(dict)  # by label and by word or acronym
-    seen: set[Identity] = set()
-    for number in sorted(range(len(entities)), key=lambda number: entities[number].start):
-        name, own, gender = names[number], identities[number], genders[number]
-        if own in seen:
-            continue
-        fitting = _compatible(name, own.label, earlier)
-        if gender:
-            # Where both "M. Morel" and "Mme Morel" occur, a full name without a title could be either.
-            is_couple = len(known_genders[own]) > 1
-            fitting = [full for full in fitting if gender in known_genders[full] or not known_genders[full]]
-            if is_couple and not any(known_genders[full] for full in fitting):
-                fitting = []
-        if name.kind is Kind.PERSON:  # nobody is their own colleague or relative
-            others = {identities[other] for other in related[number]}
-            fitting = [full for full in fitting if full not in others]
-        if len(fitting) == 1:
-            identities[number] = fitting[0]
-        elif not name.is_short:
-            seen.add(own)
-            for form in _forms(name):
-                earlier[own.label, form][own] = name
-        elif gender and len(known_genders[own]) > 1:
-            identities[number] = own._replace(scope=f"{own.scope} {gender}")
+@lru_cache(maxsize=1 << 17)
+def _parse(label: str, text: str) -> tuple[Name, Identity]:
+    name = parse_name(kind_of(label), text)
+    return name, Identity(intern(label_key(label)), name.key)
 
 
-def _forms(name: Name) -> list[str]:
-    """What a later short form may look this name up by. Acronyms are in capitals, to keep them from words."""
-    acronyms = [acronym.upper() for acronym in acronyms_of(name)]
-    return [*acronyms, *name.key.split(), *name.tails] if name.kind is Kind.PERSON else acronyms
+class _Joiner:
+    """Gives each short form in a document the identity of the only compatible full name before it."""
+
+    def __init__(self, document: Document, names: list[Name], identities: list[Identity]) -> None:
+        entities = document.entities or []
+        self.names, self.identities = names, identities
+        self.starts = [entity.spans[0][0] for entity in entities]
+        self.has_acronyms = any(name.acronym for name in names)
+        self.earlier: dict[tuple[str, str], dict[Identity, Name]] = defaultdict(dict)  # by label and short form
+        self.related: dict[int, list[int]] = defaultdict(list)
+        for relation in document.relations or []:
+            self.related[relation.head].append(relation.tail)
+            self.related[relation.tail].append(relation.head)
+        self.genders: dict[int, str] = {}
+        self.known_genders: dict[Identity, set[str]] = defaultdict(set)
+        for number, name in enumerate(names):
+            if name.kind is Kind.PERSON and (gender := _gender(document.text, self.starts[number], name)):
+                self.genders[number] = gender
+                self.known_genders[identities[number]].add(gender)
+
+    def join_short_forms(self) -> None:
+        full_names: set[Identity] = set()
+        for number in sorted(range(len(self.names)), key=self.starts.__getitem__):
+            name, own = self.names[number], self.identities[number]
+            if own in full_names or not (self.has_acronyms or name.kind is Kind.PERSON):
+                continue
+            fitting = self._by_spelling(name, own.label)
+            if fitting and name.kind is Kind.PERSON:
+                fitting = self._same_person(number, fitting)
+            if len(fitting) == 1:
+                self.identities[number] = fitting[0]
+            elif not name.is_short:
+                full_names.add(own)
+                self._remember(name, own)
+            elif number in self.genders and len(self.known_genders[own]) > 1:
+                self.identities[number] = own._replace(scope=f"{own.scope} {self.genders[number]}")
+
+    def _remember(self, name: Name, identity: Identity) -> None:
+        """Index a full name by its short forms. Acronyms are in capitals, which keeps them from words."""
+        forms = [*name.key.split(), *name.tails] if name.kind is Kind.PERSON else []
+        if self.has_acronyms:
+            forms += [acronym.upper() for acronym in acronyms_of(name) if acronym]
+        for form in forms:
+            self.earlier[identity.label, form][identity] = name
+
+    def _by_spelling(self, name: Name, label: str) -> list[Identity]:
+        found = list(self.earlier.get((label, name.acronym.upper()), ()))
+        if name.is_short:
+            candidates = self.earlier.get((label, max(name.key.split() or [""], key=len)), {})
+            found += [identity for identity, full in candidates.items() if shortens(name, full)]
+        elif name.kind is Kind.PERSON:
+            found += self.earlier.get((label, name.key), ())
+        return list(dict.fromkeys(found))
+
+    def _same_person(self, number: int, candidates: list[Identity]) -> list[Identity]:
+        others = [self.identities[other] for other in self.related[number]]
+        candidates = [full for full in candidates if full not in others]  # nobody is their own relative
+        gender = self.genders.get(number)
+        if gender is None:
+            return candidates
+        # Where both "M. Morel" and "Mme Morel" occur, a full name without a title could be either.
+        is_couple = len(self.known_genders[self.identities[number]]) > 1
+        allowed = [{gender}] if is_couple else [{gender}, set()]
+        return [full for full in candidates if self.known_genders[full] in allowed]
 
 
-def _compatible(name: Name, label: str, earlier: dict[tuple[str, str], dict[Identity, Name]]) -> list[Identity]:
-    found = dict(earlier.get((label, name.acronym.upper()), {}))
-    if name.is_short:
-        words = [word for word in name.key.split() if not is_initial(word)]
-        candidates = earlier.get((label, words[-1]), {}) if words else {}
-        found |= {identity: full for identity, full in candidates.items() if shortens(name, full)}
-    elif name.kind is Kind.PERSON:
-        found |= earlier.get((label, name.key), {})
-    return list(found)
-
-
-def _gender(text: str, entity: Entity, name: Name) -> str:
+def _gender(text: str, start: int, name: Name) -> str:
     """From the title in the mention or just before it, since models leave titles out of names."""
-    if name.kind is not Kind.PERSON:
-        return ""
-    before = None if name.title else _WORD_BEFORE.search(text, max(entity.start - 15, 0), entity.start)
-    title = fold(before[1]) if before else name.title
+    before = text[max(start - 15, 0) : start].split()
+    title = name.title or (before[-1].lstrip("(«“").rstrip(".").lower() if before else "")
     return "man" if title in MEN else "woman" if title in WOMEN else ""

@@ -1,7 +1,7 @@
 """What a name's spelling says: the key that its other spellings share, and whether it is a short form."""
 
 import re
-from enum import Enum
+from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
@@ -9,8 +9,8 @@ from unicodedata import normalize
 import regex
 
 
-class Kind(Enum):
-    """The rules that an entity type's names follow."""
+class Kind(StrEnum):
+    """The rules that an entity type's names follow, each with the labels that call for it."""
 
     PERSON = "per pers peop person persons people personne persona"
     ORGANISATION = "org organisation organization organizacion company entreprise societe empresa institution"
@@ -81,7 +81,6 @@ def unaccented(text: str) -> str:
     return normalize("NFC", _ACCENT.sub("", normalize("NFD", text))).replace("œ", "oe")
 
 
-@lru_cache(maxsize=1 << 17)
 def parse_name(kind: Kind, text: str) -> Name:
     """Proper names often lose their accents, in capitals or abroad. A term keeps every accent and sign."""
     folded = fold(text)
@@ -113,7 +112,7 @@ def _person(text: str, folded: str, acronym: str) -> Name:
     words = " ".join(tokens).replace("-", " ").split()
     names = [token for token in tokens if token not in PARTICLES and not all(map(is_initial, token.split("-")))]
     is_short = len(names) < 2 or is_initial(words[0])
-    tails = tuple(" ".join(tokens[start:]).replace("-", " ") for start in range(1, min(len(tokens) - 1, 4)))
+    tails = tuple([" ".join(tokens[start:]).replace("-", " ") for start in range(1, min(len(tokens) - 1, 4))])
     return Name(Kind.PERSON, " ".join(words) or folded, is_short, acronym, title, tails)
 
 
@@ -148,6 +147,8 @@ def acronyms_of(name: Name) -> set[str]:
 def shortens(short: Name, full: Name) -> bool:
     """Whether a person's short form has the words or initials of the full name, in order."""
     words, full_words = short.key.split(), full.key.split()
+    if words == full_words[-len(words) :]:
+        return True
     if is_initial(words[0]) and words[0] != full_words[0][0]:
         return False
     is_surname = short.title and short.title not in BEFORE_FIRST_NAMES and len(words) == 1

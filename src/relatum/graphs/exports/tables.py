@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,6 @@ NEO4J_FILES = ("nodes.csv", "relationships.csv")
 _CONTROL = re.compile(r"[\x00-\x1f\x85\u2028\u2029]")
 # A French or Spanish spreadsheet cuts at semicolons, so a formula may begin after one too.
 _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@＝＋－＠])""")
-_RISKY = re.compile(r"[\x00-\x1f\x85\u2028\u2029=+\-@＝＋－＠]")
 
 
 def write_csv(graph: Graph, path: Path) -> None:
@@ -35,7 +35,7 @@ def write_neo4j(graph: Graph, folder: Path) -> None:
             node.name,
             ";".join([alias.replace(";", ",") for alias in node.aliases]),
             node.mentions,
-            to_json(node.possible_namesake),
+            str(node.possible_namesake).lower(),
             f"{_identifier(node.label)};Entity",
         ]
         for node in graph.nodes
@@ -51,7 +51,7 @@ def write_neo4j(graph: Graph, folder: Path) -> None:
             edge.status,
             edge.score,
             edge.articles,
-            to_json(edge.checked),
+            str(edge.checked).lower(),
             to_json([item.to_json() for item in edge.evidence]).replace(";", "\\u003b"),
         ]
         for edge in graph.edges
@@ -59,6 +59,7 @@ def write_neo4j(graph: Graph, folder: Path) -> None:
     _write(folder / NEO4J_FILES[1], [*header, "evidence"], edges, "utf-8", " ")
 
 
+@cache
 def _identifier(label: str) -> str:
     return re.sub(r"\W+", "_", label).strip("_") or "_"
 
@@ -67,8 +68,10 @@ def _write(path: Path, header: list[str], rows: Iterable[Iterable[Any]], encodin
     """Each row stays on one line, and `shield` goes before anything that a spreadsheet would compute."""
 
     def cell(value: Any) -> Any:
-        if isinstance(value, str) and _RISKY.search(value):
-            return _FORMULA.sub(rf"\1{shield}", _CONTROL.sub(" ", value))
+        if value and isinstance(value, str):
+            value = value if value.isprintable() else _CONTROL.sub(" ", value)
+            is_plain = (value[0].isalnum() or value[0] == "[") and ";" not in value
+            return value if is_plain else _FORMULA.sub(rf"\1{shield}", value)
         return value
 
     with open_text(path, encoding) as file:
