@@ -75,7 +75,7 @@ def _stop_ends_sentence(text: str, gap: re.Match[str], next_word: str) -> bool:
     if gap["stop"] != "." or not before:
         return True
     word = before[1]
-    if word in TITLES or word in ("M", "D") and next_word not in OPENERS:
+    if word in TITLES or (word == "M" and next_word not in OPENERS):
         return False
     if next_word[:1].isdigit() and word.lower() in BEFORE_NUMBERS:
         return False
