@@ -12,7 +12,7 @@ import relatum
 from relatum.formats import write_documents
 from relatum.formats.catalogue import FORMATS
 
-# Documents, entities and relations as their publishers count them; None where they give no figure to compare.
+# Documents, entities and relations, counted in the files without relatum; None where there is no figure to compare.
 SAMPLES = {
     "brat": (1, 9, 4),  # 3 relations and a set of two
     "prodigy/annotations-first7.jsonl": (7, 28, 21),
@@ -72,7 +72,7 @@ def time_formats(corpus: Path) -> None:
 
 
 def main(corpora: Path, samples: Path) -> None:
-    print("| Input | Documents | Entities | Relations | As published | CPU seconds |\n|---|---|---|---|---|---|")
+    print("| Input | Documents | Entities | Relations | As expected | CPU seconds |\n|---|---|---|---|---|---|")
     all_right = check_counts(samples, SAMPLES) & check_counts(corpora, CORPORA)
     time_formats(corpora / "conll04")
     sys.exit(not all_right)

@@ -73,6 +73,12 @@ def test_a_byte_order_mark_spoils_nothing(load):
     assert (record.id, record.text) == ("b", "x")
 
 
+def test_brat_with_old_line_ends_and_suffixes_in_capitals(load):
+    labels = "T1\tPER 0 4\tOrla\rT2\tORG 21 27\tDravix\rR1\tfounded Arg1:T1 Arg2:T2\r"
+    first, second = load({"a.txt": ORLA, "a.ANN": labels, "b.TXT": ORLA, "b.ann": ""})
+    assert (facts(first), second.relations) == ([("Orla", "founded", "Dravix")], [])
+
+
 def test_brat_sets_are_symmetric_and_triggers_are_not_entities(load):
     labels = (
         "*\tAlias T1 T2\nT1\tPER 0 4\tOrla\nT2\tPER 5 12\tFenwyck\nT3\tFound 13 20\tfounded\nE1\tFound:T3 Agent:T1\n"
@@ -210,6 +216,11 @@ def test_doccano_offsets_in_code_points_are_not_misread(load):
     with pytest.raises(InputError, match="--from doccano-code-points"):
         load(files)
     assert names(load(files, format="doccano-code-points")[0]) == ["Maëlle Torvic"]
+
+
+def test_a_zero_is_not_an_empty_list(load):
+    with pytest.raises(InputError, match="0 stands for a list of labels"):
+        load({"p.jsonl": {"text": ORLA, "answer": "accept", "relations": 0}})
 
 
 def test_an_ambiguous_record_names_the_candidates(load):

@@ -59,6 +59,11 @@ def test_tables(load, separator, above, column):
     assert (second.id, second.meta["date"]) == ("b", "2026-03-25")
 
 
+def test_one_line_from_windows_garbles_no_other(load):
+    data = f"{SENTENCE}\n".encode() + f"{SENTENCE}\n".encode("cp1252")
+    assert [document.text for document in load("a.txt", data, format="lines")] == [SENTENCE, SENTENCE]
+
+
 def test_a_lone_column_needs_no_quotes(load):
     assert [document.text for document in load("a.csv", f"text\n{SENTENCE}\nOui\n")] == [SENTENCE, "Oui"]
 
@@ -102,6 +107,7 @@ def test_other_keys_of_a_record_become_metadata(load):
         ("03/25/2026", "2026-03-25"),
         ("2026-03-02 09:30:00", "2026-03-02T09:30:00"),
         ("Mon, 02 Mar 2026 09:30:00 +0100", "2026-03-02T09:30:00+01:00"),
+        ("46083", "2026-03-02"),
         ("02/03/2026", None),
         ("mars 2026", None),
         ("2026", None),
@@ -110,6 +116,11 @@ def test_other_keys_of_a_record_become_metadata(load):
 )
 def test_dates(written, iso):
     assert iso_date(written) == iso
+
+
+def test_an_earlier_date_settles_the_order_of_day_and_month(load):
+    lines = [json.dumps({"text": "x", "date": date}) for date in ["01/02/2026", "25/03/2026", "01/02/2026"]]
+    assert [d.meta["date"] for d in load("a.jsonl", "\n".join(lines))] == ["01/02/2026", "2026-03-25", "2026-02-01"]
 
 
 def test_markdown_is_untouched_and_its_front_matter_is_metadata(load):

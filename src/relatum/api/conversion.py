@@ -12,6 +12,7 @@ from relatum.errors import InputError
 from relatum.formats import read_documents, write_documents
 from relatum.formats.checks import at, checked, shown
 from relatum.formats.jsonl import from_record
+from relatum.progress import track
 
 Location = str | os.PathLike[str]
 Input = Location | Document | dict[str, Any]
@@ -63,19 +64,10 @@ def convert(
     text_column: str | None = None,
 ) -> list[str]:
     """Write the inputs to `out` in another format, and return what that format could not hold."""
-    target = None if out is None else Path(out)
-
-    def others() -> Iterator[Input]:
-        for item in _several(inputs):
-            if (
-                target
-                and isinstance(item, str | os.PathLike)
-                and Path(item).resolve() == target.resolve() != Path("-").resolve()
-            ):
-                raise InputError(f"{target} is both an input and the output. Write to another path.")
-            yield item
-
-    return write_documents(read(others(), from_format, text_column=text_column, exclude=target), target, to_format)
+    documents = read(inputs, from_format, text_column=text_column, exclude=out)
+    if out is None or str(out) == "-":
+        return write_documents(documents, None, to_format)
+    return write_documents(track(documents, "Converting"), Path(out), to_format)
 
 
 def _several(inputs: Inputs) -> Iterable[Any]:

@@ -18,8 +18,9 @@ def convert(
 ) -> None:
     """Write documents and their labels in another format.
 
-    Formats: jsonl, text, lines, csv, brat, prodigy, label-studio, doccano, inception, inception-json, iob2, tacred,
-    semeval, spert, dygie, crossre, ehealth-kd. Also read: markdown, html, pdf, docx, popcorn.
+    Formats: jsonl, text, lines, csv, brat, prodigy, label-studio, doccano, doccano-code-points, inception,
+    inception-json, iob2, tacred, semeval, spert, dygie, crossre, ehealth-kd. Also read: markdown, html, pdf,
+    docx, popcorn.
 
     Example: relatum convert export.json --out labels --to brat
     """

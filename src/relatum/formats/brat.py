@@ -10,22 +10,23 @@ from relatum.errors import InputError
 from relatum.formats.checks import Invalid, at, entity_named, shown, whole
 from relatum.formats.export import Export
 from relatum.formats.offsets import by_their_words
-from relatum.formats.source import Source
+from relatum.formats.source import Source, with_suffix
 
 MAX_SET = 300  # an equivalence set stands for all its pairs
 CONFIGURATION = "annotation.conf"
 
 _ENTITY = re.compile(r"(T\S*)\s+(\S+) +(-?\d+ +-?\d+(?: *; *-?\d+ +-?\d+)*)(?:\s(.*))?")
+_RELATION_LINE = re.compile(rb"(^|[\r\n\xbf\xfe])\0?[R*]")  # in any encoding, also after a byte-order mark
 _ESCAPE = re.compile(r"_x([0-9A-F]{2,5})_")
 _ON_ONE_LINE = re.compile("[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 
 
 def read(source: Source) -> Iterator[Document]:
     stem = source.path.stem
-    text_file, label_file = source.beside(f"{stem}.txt"), source.beside(f"{stem}.ann")
+    text_file, label_file = (source.beside(with_suffix(source.path, suffix).name) for suffix in (".txt", ".ann"))
     if not text_file.path.exists():
         raise InputError(f"{source.name}: its text {stem}.txt is missing. Put the two files side by side.")
-    text, id = text_file.text(), text_file.id.removesuffix(".txt")
+    text, id = text_file.text(), text_file.id[: -len(".txt")]
     if not label_file.path.exists():
         yield Document(text, id)
         return
@@ -43,7 +44,7 @@ def read(source: Source) -> Iterator[Document]:
                 source.note("brat events, attributes and links to a base, left out")
             elif line[0] not in "T#":
                 raise Invalid(f"{shown(line)} is not a brat annotation. Correct or remove this line.")
-    yield Document(text, id, entities=entities, relations=relations if has_relations else None)
+    yield Document(text, id, entities=entities, relations=relations if relations or has_relations else None)
 
 
 def parse_spans(column: str) -> Spans:
@@ -91,8 +92,8 @@ def _collection(source: Source) -> tuple[bool, set[str]]:
         text = configuration.text() if configuration.path.is_file() else ""
         section = text.partition("[relations]")[2].partition("\n[")[0]
         declared = dict(re.findall(r"(?m)^[ \t]*([\w-]+)[ \t]+(\S+:.*)", section))
-        files = (path for path in source.path.parent.glob("*.ann") if path.is_file())
-        used = bool(declared) or any(re.search(rb"(?m)^(\xef\xbb\xbf)?[R*]", path.read_bytes()) for path in files)
+        files = (path for path in source.path.parent.glob("*.[aA][nN][nN]") if path.is_file())
+        used = bool(declared) or any(_RELATION_LINE.search(path.read_bytes()) for path in files)
         source.reading.memory[key] = used, {name for name, rest in declared.items() if ":symmetric" in rest}
     return source.reading.memory[key]
 

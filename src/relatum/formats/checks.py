@@ -2,8 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -17,6 +15,7 @@ UNTYPED = "ENTITY"  # the label of an entity that its format leaves without a ty
 UNNAMED = "RELATION"  # and of a relation
 STATUS_MARK = "--"  # `dirige--former`, in formats that have no place for a status
 
+_NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\ud800-\udfff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -24,19 +23,29 @@ class Invalid(ValueError):
     """A fault and its fix, from code that does not know which file and line it is reading."""
 
 
-@contextmanager
-def at(place: str, format: str = "jsonl") -> Iterator[None]:
-    """Turn whatever a malformed record makes its parser raise into a message with the place."""
-    try:
-        yield
-    except Invalid as error:
-        raise InputError(f"{place}: {error}") from None
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        fault = f"{error} is missing" if isinstance(error, KeyError) else str(error)
-        raise InputError(
-            f"{place}: this does not follow the {format} layout ({fault[:200]}). "
-            "Correct it, or name its format with --from."
-        ) from None
+class at:
+    """Turns whatever a malformed record makes its parser raise into a message with the place.
+
+    A class, because a generator would cost more than reading a short record.
+    """
+
+    def __init__(self, place: str, format: str = "jsonl") -> None:
+        self.place, self.format = place, format
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error is None:
+            return
+        if isinstance(error, Invalid):
+            raise InputError(f"{self.place}: {error}") from None
+        if isinstance(error, LookupError | TypeError | ValueError | AttributeError | OverflowError | RecursionError):
+            fault = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+            raise InputError(
+                f"{self.place}: this does not follow the {self.format} layout ({fault[:200]}). "
+                "Correct it, or name its format with --from."
+            ) from None
 
 
 def shown(value: Any) -> str:
@@ -82,26 +91,34 @@ def check_spans(spans: Spans, length: int) -> None:
         previous_end = end
 
 
+def check_kinds(text: Any, meta: Any) -> None:
+    if not isinstance(text, str):
+        raise Invalid(f"the text is {shown(text)}, not a string. Give the document's text.")
+    if not isinstance(meta, dict):
+        raise Invalid(f'"meta" is {shown(meta)}. Make it an object, as in {{"date": "2026-03-02"}}.')
+
+
 def checked(document: Document) -> Document:
     """The document, if all its parts fit together. Otherwise raise `Invalid`."""
     text, entities = document.text, document.entities or []
-    if not isinstance(text, str):
-        raise Invalid(f"the text is {shown(text)}, not a string. Give the document's text.")
-    if not isinstance(document.meta, dict):
-        raise Invalid(f'"meta" is {shown(document.meta)}. Make it an object, as in {{"date": "2026-03-02"}}.')
+    check_kinds(text, document.meta)
+    for labels in (document.entities, document.relations):
+        if not labels and labels not in (None, []):
+            raise Invalid(f"{shown(labels)} stands for a list of labels. Write [] for none, or leave it out.")
     _check_characters(text)
-    _check_values([document.id, document.meta], MAX_NESTING)
+    _check_values(document.id, 0)
+    _check_values(document.meta, MAX_NESTING)
     for entity in entities:
         _check_label(entity.label, entity.score)
         check_spans(entity.spans, len(text))
     for relation in document.relations or []:
         _check_label(relation.label, relation.score)
-        _check_ends(f"the relation {shown(relation.label)}", relation, len(entities))
+        _check_ends(relation, len(entities))
         if relation.status not in STATUSES:
             raise Invalid(f"unknown status {shown(relation.status)}. Use one of: {', '.join(STATUSES)}.")
     for judgement in document.judged or []:
         if isinstance(judgement, JudgedPair):
-            _check_ends("a judged pair", judgement, len(entities))
+            _check_ends(judgement, len(entities))
         elif isinstance(judgement, JudgedMention):
             check_spans(judgement.spans, len(text))
         elif judgement.span != (0, 0):
@@ -121,16 +138,16 @@ def unmarked(relation: Relation) -> Relation:
 
 
 def _check_label(label: Any, score: Any) -> None:
-    if not isinstance(label, str) or not label.strip():
+    if not isinstance(label, str) or not label.strip() or _NOT_IN_A_NAME.search(label):
         raise Invalid(f"the label {shown(label)} is not a name. Give each entity and relation its type.")
-    _check_characters(label)
-    if score is not None and not (isinstance(score, int | float) and math.isfinite(score)):
+    if score is not None and not (isinstance(score, (int, float)) and math.isfinite(score)):
         raise Invalid(f"the score {shown(score)} is not a number. Correct it or leave it out.")
 
 
-def _check_ends(what: str, pair: Relation | JudgedPair, count: int) -> None:
+def _check_ends(pair: Relation | JudgedPair, count: int) -> None:
     for end in (pair.head, pair.tail):
         if not 0 <= end < count:
+            what = f"the relation {shown(pair.label)}" if isinstance(pair, Relation) else "a judged pair"
             raise Invalid(
                 f"{what} refers to entity {end}, which is missing: the document has {count}. "
                 'Make "head" and "tail" positions in "entities", counted from 0.'
@@ -147,7 +164,7 @@ def _check_characters(text: str) -> None:
 def _check_values(value: Any, depth_left: int) -> None:
     if isinstance(value, str):
         _check_characters(value)
-    elif isinstance(value, dict | list):
+    elif isinstance(value, (dict, list)):
         if depth_left < 0:
             raise Invalid(f'"meta" is nested more than {MAX_NESTING} levels deep. Flatten it.')
         for item in [*value, *value.values()] if isinstance(value, dict) else value:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from datetime import datetime, time
-from functools import cache
+from datetime import datetime, time, timedelta
+from functools import cache, lru_cache
 from typing import Any
 
 from relatum.formats.columns import plain_name
@@ -27,31 +27,36 @@ _FILLERS = """
 """
 
 
-def with_iso_dates(meta: dict[str, Any], source: Source, day_first: bool | None = None) -> dict[str, Any]:
+def with_iso_dates(meta: dict[str, Any], source: Source) -> dict[str, Any]:
     """The metadata with its dates normalised, and the date of publication also under `date`."""
-    for key in [key for key, value in meta.items() if isinstance(value, str) and value and is_date_key(key)]:
-        iso = iso_date(meta[key], day_first)
-        source.note("Dates kept as written, having no single reading (write them as 2026-03-02)", iso is None)
-        meta = meta | {key: iso or meta[key]}
+    for key, written in list(meta.items()):
+        if not (isinstance(written, str) and written and is_date_key(key)):
+            continue
+        if not _ISO.match(written):
+            iso = iso_date(written, learn_order([written], source))
+            source.note("Dates kept as written, having no single reading (write them as 2026-03-02)", iso is None)
+            meta = meta | {key: iso or written}
         if "date" not in meta and _PUBLICATION_KEY.fullmatch(plain_name(key)):
-            meta["date"] = meta[key]
+            meta = meta | {"date": meta[key]}
     return meta
 
 
+@lru_cache(maxsize=4096)
 def is_date_key(key: str) -> bool:
     return bool(_DATE_KEY.search(plain_name(key)))
 
 
-def day_comes_first(dates: Iterable[str]) -> bool | None:
-    """What a column says of `01/02/2026`: one `25/03/2026` in it settles the order."""
+def learn_order(dates: Iterable[str], source: Source) -> bool | None:
+    """Whether the day comes first in this file's `01/02/2026`, as far as seen: one `25/03/2026` settles it."""
+    orders: set[bool] = source.reading.memory.setdefault(("date orders", source.name), set())
     pairs = [(int(match[1]), int(match[2])) for date in dates if (match := _NUMBERS.match(date))]
-    orders = {first > 12 for first, second in pairs if (first > 12) != (second > 12)}
-    return orders.pop() if len(orders) == 1 else None
+    orders.update(first > 12 for first, second in pairs if (first > 12) != (second > 12))
+    return next(iter(orders)) if len(orders) == 1 else None
 
 
 def iso_date(text: str, day_first: bool | None = None) -> str | None:
-    if _ISO.match(text):
-        return text
+    if re.fullmatch(r"[2-5]\d{4}", text):  # a spreadsheet's count of days, from 1954 to 2064
+        return (datetime(1899, 12, 30) + timedelta(int(text))).date().isoformat()
     if len(text) > 60 or not re.search(r"\d{4}", text):
         return None
     if re.match(r"\s*\d{4}", text):

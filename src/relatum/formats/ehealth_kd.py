@@ -111,7 +111,8 @@ def _is_symmetric(label: str) -> bool:
 
 
 def write(documents: Iterable[Document], folder: Path, export: Export) -> None:
-    texts, entities, relations, offset, name = [], [], [], 0, None
+    entities: list[str] = []
+    texts, relations, offset, name = [], [], 0, None
     for document in documents:
         if name is None:
             match = re.fullmatch(r"(\w{1,50}):\d+", document.id or "")

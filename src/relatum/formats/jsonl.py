@@ -1,7 +1,7 @@
 """relatum's own record, one a line."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 from unicodedata import normalize
 
@@ -16,8 +16,9 @@ from relatum.document import (
     Relation,
     Spans,
     Types,
+    surface,
 )
-from relatum.formats.checks import Invalid, at, checked, identifier, shown, whole
+from relatum.formats.checks import Invalid, at, check_kinds, check_spans, checked, identifier, shown, whole
 from relatum.formats.columns import text_column
 from relatum.formats.dates import with_iso_dates
 from relatum.formats.export import Export
@@ -26,7 +27,8 @@ from relatum.formats.source import Source
 
 T = TypeVar("T")
 
-KEYS = ("id", "text", "meta", "entities", "relations", "judged")
+KEYS = frozenset(["id", "text", "meta", "entities", "relations", "judged"])
+_OBJECT = frozenset([dict])
 
 
 def to_record(document: Document) -> Record:
@@ -61,17 +63,21 @@ def claims(record: Record) -> bool:
 def parse(record: Record, source: Source) -> Document:
     """Also takes anyone's records of plain text, whose other keys become metadata."""
     memory, named = source.reading.memory, source.reading.text_column
-    if ("text key", source.path) not in memory:
-        memory["text key", source.path] = text_column([{k: v for k, v in record.items() if k != "id"}], named)
-    text_key = memory["text key", source.path]
+    if (text_key := memory.get(("text key", source.name))) is None:
+        columns = {key: value for key, value in record.items() if key != "id"}
+        text_key = memory["text key", source.name] = text_column([columns], named)
     if text_key not in record:
         raise Invalid(f'"{text_key}" is missing. Give each record its text under the same key.')
     # Posts from social networks have an "entities" object of their own.
     foreign = isinstance(record.get("entities"), dict) and "label" not in record["entities"]
-    ours = {key: record[key] for key in KEYS if key in record and not (foreign and key == "entities")}
-    document = _document(ours | {"text": record[text_key]})
-    others = {key: value for key, value in record.items() if key != text_key and (key == "text" or key not in ours)}
-    document.meta = with_iso_dates(others | document.meta, source)
+    if foreign or text_key != "text" or not record.keys() <= KEYS:
+        ours = KEYS - {"text", text_key, "entities" if foreign else "text"}
+        others = {key: value for key, value in record.items() if key not in ours and key != text_key}
+        meta = record.get("meta") or {}
+        meta = others | meta if isinstance(meta, dict) else others | {"meta": meta}
+        record = {key: record[key] for key in ours & record.keys()} | {"text": record[text_key], "meta": meta}
+    document = _document(record)
+    document.meta = with_iso_dates(document.meta, source)
     return document
 
 
@@ -80,49 +86,49 @@ def dump(documents: Iterable[Document], export: Export) -> Iterator[str]:
 
 
 def _document(record: Record) -> Document:
-    bare = checked(Document(record["text"], identifier(record.get("id")), record.get("meta") or {}))
-    document = replace(
-        bare,
-        entities=_each(record, "entities", _entity),
-        relations=_each(record, "relations", _relation),
-        judged=_each(record, "judged", _judgement),
+    text, meta = record["text"], record.get("meta") or {}
+    check_kinds(text, meta)
+    return Document(
+        text,
+        identifier(record.get("id")),
+        meta,
+        _each(record, "entities", partial(_entity, text)),
+        _each(record, "relations", _relation),
+        _each(record, "judged", _judgement),
     )
-    if document.entities and any(given.get("text") for given in record["entities"]):
-        _compare_texts(checked(document), record["entities"])
-    return document
-
-
-def _compare_texts(document: Document, given_entities: list[Record]) -> None:
-    """An entity's `text` is optional, but one that disagrees shows that the offsets are wrong."""
-
-    def plain(text: str) -> str:
-        return "".join(normalize("NFKC", text).casefold().split())
-
-    for entity, given in zip(document.entities or [], given_entities, strict=True):
-        if given.get("text") and given["text"] != entity.text and plain(given["text"]) != plain(entity.text):
-            raise Invalid(
-                f"the entity {shown(given['text'])} has the spans {given['spans']}, where the text reads "
-                f"{shown(entity.text)}. Count code points from 0, with the end excluded."
-            )
 
 
 def _each(record: Record, key: str, build: Callable[[Record], T]) -> list[T] | None:
     items = record.get(key)
     if items is None:
         return None
-    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+    if not isinstance(items, list) or not _OBJECT.issuperset(map(type, items)):
         raise Invalid(f'"{key}" is {shown(items)}. Make it a list of objects, or leave it out.')
-    return [build(item) for item in items]
+    return list(map(build, items))
 
 
 def _spans(spans: Any) -> Spans:
-    if not isinstance(spans, list | tuple) or not all(isinstance(s, list | tuple) and len(s) == 2 for s in spans):
-        raise Invalid(f"{shown(spans)} is not a list of spans. Write them as in [[0, 12]].")
-    return tuple(sorted((whole(start), whole(end)) for start, end in spans))
+    try:
+        return tuple(sorted([(whole(start), whole(end)) for start, end in spans]))
+    except (TypeError, ValueError):
+        raise Invalid(f"{shown(spans)} is not a list of spans. Write whole numbers, as in [[0, 12]].") from None
 
 
-def _entity(item: Record) -> Entity:
-    return Entity(item["label"], _spans(item["spans"]), item.get("score"))
+def _entity(text: str, item: Record) -> Entity:
+    """An entity's `text` is optional, but one that disagrees shows that the offsets are wrong."""
+    spans, said = _spans(item["spans"]), item.get("text")
+    words = surface(text, spans)
+    if said and said != words and _plain(said) != _plain(words):
+        check_spans(spans, len(text))
+        raise Invalid(
+            f"the entity {shown(said)} has the spans {shown(item['spans'])}, where the text reads {shown(words)}. "
+            "Count code points from 0, with the end excluded."
+        )
+    return Entity(item["label"], spans, item.get("score"), words)
+
+
+def _plain(words: str) -> str:
+    return "".join(normalize("NFKC", words).casefold().split())
 
 
 def _relation(item: Record) -> Relation:

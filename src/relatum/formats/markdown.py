@@ -7,7 +7,7 @@ from relatum.document import Document
 from relatum.formats.dates import with_iso_dates
 from relatum.formats.source import Source
 
-_FRONT_MATTER = re.compile(r"---\r?\n(.*?)\n---\s", re.DOTALL)
+_FRONT_MATTER = re.compile(r"--- *\r?\n(.*?)\n---\s", re.DOTALL)
 _FIELD = re.compile(r"^(\w+):[ \t]+(\S.*)", re.MULTILINE)
 
 

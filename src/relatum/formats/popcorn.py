@@ -31,7 +31,8 @@ def parse(record: Record, source: Source) -> Document:
         entities += [Entity(cluster["type"], ((whole(m["start"]), whole(m["end"])),)) for m in cluster["mentions"]]
     if len(entities) > MAX_MENTIONS:
         raise Invalid(f"this document has over {MAX_MENTIONS:,} mentions. Split it.")
-    relations, unknown = [], set()
+    relations = []
+    unknown: set[tuple[int, int]] = set()
     for subject, label, target in content["relations"]:
         pairs = list(product(entity_named(clusters, subject), entity_named(clusters, target)))
         closest = min(pairs, key=lambda pair: (abs(entities[pair[0]].start - entities[pair[1]].start), sorted(pair)))

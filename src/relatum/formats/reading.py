@@ -1,5 +1,6 @@
 """Files, folders and standard input as one stream of documents."""
 
+import os
 import re
 import zlib
 from collections import Counter
@@ -33,15 +34,15 @@ def read_documents(
 
     The first bad input raises `InputError`, unless there are several files and `unreadable` is a list: that
     collects the messages, and the rest is read. `gold` lends its text to an eHealth-KD submission.
-    `exclude` is passed over in folders: it is the run's own output.
+    `exclude` is the run's own output: it is refused as an input, and passed over in folders.
     """
     paths = [Path(path) for path in paths]
     named = format_named(format) if format else None
     for path in paths:
-        if path != STANDARD_INPUT and not path.exists():
-            raise InputError(
-                f"{shown(str(path)) if len(str(path)) > 250 else path}: no such file or folder. Check the path."
-            )
+        if path != STANDARD_INPUT and not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a very long name)
+            raise InputError(f"{str(path)[:300]}: no such file or folder. Check the path.")
+        if exclude and path != STANDARD_INPUT and path.resolve() == exclude.resolve():
+            raise InputError(f"{path} is both an input and the output. Write to another path.")
     if len(paths) == 1 and not paths[0].is_dir() and not paths[0].name.lower().removesuffix(".gz").endswith(ARCHIVES):
         unreadable = None
     return _read_all(paths, Reading(named, text_column, unreadable, gold or ()), exclude)
@@ -106,7 +107,7 @@ def _read_records(source: Source) -> Iterator[Document]:
 def _parsed_records(source: Source) -> Iterator[tuple[Format, Document]]:
     for place, value in json_values(source):
         source.place = place
-        with source.reading.carrying_on():
+        try:
             with at(place):
                 if not isinstance(value, dict):
                     raise Invalid(f'{shown(value)} is not a record. Write one object a line, as in {{"text": "..."}}.')
@@ -114,6 +115,8 @@ def _parsed_records(source: Source) -> Iterator[tuple[Format, Document]]:
             for key, record in format.module.unpack(value) if hasattr(format.module, "unpack") else [("", value)]:
                 with at(f"{place} (document {key})" if key else place, format.name):
                     yield format, _finished(format.module.parse(record, source), format)
+        except InputError as error:
+            source.reading.report(error)
 
 
 def _finished(document: Document, format: Format) -> Document:

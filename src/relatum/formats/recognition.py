@@ -3,11 +3,11 @@
 import re
 
 from relatum.errors import InputError
-from relatum.formats import ehealth_kd, iob2
+from relatum.formats import ehealth_kd, iob2, jsonl
 from relatum.formats.catalogue import BY_SUFFIX, FORMATS, Format
 from relatum.formats.checks import Invalid
 from relatum.formats.records import Record
-from relatum.formats.source import Source
+from relatum.formats.source import Source, with_suffix
 from relatum.formats.walking import UNSUPPORTED
 
 # For a pipe, or a file whose suffix says nothing.
@@ -30,7 +30,7 @@ def recognise_file(source: Source) -> Format | None:
         raise InputError(f"{source.name}: relatum does not read {suffix} files. Save it as .docx, .pdf, .txt or .csv.")
     if suffix in (".json", *FORMATS["jsonl"].suffixes.split()):
         return None
-    if suffix == ".txt" and source.path.with_suffix(".ann").exists():
+    if suffix == ".txt" and with_suffix(source.path, ".ann").exists():
         return FORMATS["brat"]
     if ehealth_kd.is_part(source.path):
         return FORMATS["ehealth-kd"]
@@ -49,6 +49,8 @@ def recognise_file(source: Source) -> Format | None:
 
 def recognise_record(record: Record) -> Format:
     """The one format that claims the record. A record that none claims is taken as relatum's own."""
+    if record.keys() <= jsonl.KEYS and jsonl.claims(record):
+        return FORMATS["jsonl"]  # the usual case in a large archive, spared the other formats' tests
     candidates = [format for format in _JSON_FORMATS if format.module.claims(record)]
     if len(candidates) > 1:
         names = " or ".join(format.name for format in candidates)

@@ -26,8 +26,11 @@ def json_values(source: Source) -> Iterator[tuple[str, Any]]:
         return
     for place, text in chain([(number, line)], lines):
         if text.strip():
-            with source.reading.carrying_on():
-                yield from _values_of_whole(source, text, place)
+            try:
+                yield f"{source.name}:{place}", _DECODER.decode(text)
+            except (ValueError, RecursionError):
+                with source.reading.carrying_on():  # several records on the line, or else the message
+                    yield from _values_of_whole(source, text, place)
 
 
 def json_line(record: Any) -> str:

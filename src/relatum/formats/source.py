@@ -33,15 +33,18 @@ class Reading:
     notes: Counter[str] = field(default_factory=Counter)  # things passed over, told once at the end
     memory: dict[Any, Any] = field(default_factory=dict)  # what a format learned about a file or a folder
 
+    def report(self, error: InputError) -> None:
+        """Collect a bad input's message if the caller wants the rest read, and otherwise stop."""
+        if self.unreadable is None:
+            raise error from None
+        self.unreadable.append(str(error))
+
     @contextmanager
     def carrying_on(self) -> Iterator[None]:
-        """Collect a bad input's message, if the caller wants the rest read."""
         try:
             yield
         except InputError as error:
-            if self.unreadable is None:
-                raise
-            self.unreadable.append(str(error))
+            self.report(error)
 
 
 @dataclass
@@ -132,11 +135,16 @@ class Source:
         for block in self.blocks():
             lines, end, rest = block.rpartition(b"\n")
             if end:
-                yield self._decoded(bytes(pending) + lines + end)
+                yield from self._decoded_lines(bytes(pending) + lines + end)
                 pending.clear()
             pending += rest
             self.check_size(len(pending), "one line")
         yield self._decoded(bytes(pending))
+
+    def _decoded_lines(self, data: bytes) -> list[str]:
+        """Files get appended to: one line from Windows must not garble its neighbours."""
+        is_utf8 = data.decode(errors="ignore").encode() == data
+        return [self._decoded(run) for run in ([data] if is_utf8 else data.splitlines(keepends=True))]
 
     def _decoded(self, data: bytes) -> str:
         try:
@@ -150,6 +158,12 @@ class Source:
     def check_size(self, size: int, what: str) -> None:
         if size > MAX_BYTES:
             raise InputError(f"{self.name}: {what} is over the limit of {MAX_BYTES >> 20} MB. Split it.")
+
+
+def with_suffix(path: Path, suffix: str) -> Path:
+    """The file of the same name with another suffix, which Windows may have saved in capitals."""
+    usual, capitals = path.with_suffix(suffix), path.with_suffix(suffix.upper())
+    return capitals if not usual.exists() and capitals.exists() else usual
 
 
 def suffix_of(path: Path) -> str:

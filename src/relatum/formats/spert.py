@@ -12,7 +12,9 @@ from relatum.formats.tokens import Tokens
 
 
 def claims(record: Record) -> bool:
-    return isinstance(record.get("tokens"), list) and "text" not in record and "subj_start" not in record
+    tokens = record.get("tokens")
+    is_words = isinstance(tokens, list) and not any(isinstance(token, dict) for token in tokens[:1])
+    return is_words and "text" not in record and "subj_start" not in record
 
 
 def parse(record: Record, source: Source) -> Document:

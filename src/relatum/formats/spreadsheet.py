@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, product
+from itertools import chain, islice, product, starmap
 from unicodedata import normalize
 
 from relatum.document import ASSERTED, Document, Entity, JudgedPair, Relation, Span
 from relatum.formats.checks import UNTYPED, Invalid, at, checked, shown, whole
 from relatum.formats.columns import OTHER_TEXT_NAMES, TEXT_NAMES, plain_name, text_column
-from relatum.formats.dates import day_comes_first, is_date_key, with_iso_dates
+from relatum.formats.dates import is_date_key, learn_order, with_iso_dates
 from relatum.formats.export import Export
 from relatum.formats.pairs import Gathered, passages
 from relatum.formats.source import Source
-from relatum.formats.table import Row, csv_line, read_table
+from relatum.formats.table import Row, csv_line, original_cell, read_table
 
 SAMPLE_ROWS = 1000
 MOST_OCCURRENCES = 200  # of one name in one sentence that are tried
@@ -49,16 +49,19 @@ def read(source: Source) -> Iterator[Document]:
         roles = _roles([column for column in columns if column != named])
         free = [{c: row[c] for c in columns if c not in roles.values()} for _, row in sample]
         text = text_column(free, named)
-    day_first = day_comes_first(row[column] for column in filter(is_date_key, columns) for _, row in sample)
+    learn_order((row[column] for column in filter(is_date_key, columns) for _, row in sample), source)
     id = next((column for column in columns if plain_name(column) == "id"), None)
 
     def document(place: str, row: Row) -> Document:
         meta = {c: cell.strip() for c, cell in row.items() if cell.strip() and c not in (text, id, *roles.values())}
         name = row.get(roles.get("document") or id or "", "").strip() or source.id + place.removeprefix(source.name)
-        return Document(row[text], name, with_iso_dates(meta, source, day_first))
+        return Document(row[text], name, with_iso_dates(meta, source))
 
-    entries = ((place, document(place, row), row) for place, row in chain(sample, rows))
-    yield from _labelled(entries, roles, source) if roles else (entry[1] for entry in entries)
+    if roles:
+        restored = ((place, {c: original_cell(cell) for c, cell in row.items()}) for place, row in chain(sample, rows))
+        yield from _labelled(((place, document(place, row), row) for place, row in restored), roles, source)
+    else:
+        yield from starmap(document, chain(sample, rows))
 
 
 def _roles(columns: list[str]) -> dict[str, str]:
@@ -80,6 +83,8 @@ def _labelled(entries: Iterable[tuple[str, Document, Row]], roles: dict[str, str
     sentence = None
     for place, document, row in entries:
         cells = {role: row[roles[role]] if role in roles else "" for role in _ROLES}
+        if not (document.text + cells["head"] + cells["tail"] + cells["document"]).strip():
+            continue
         # An empty cell stands for the sentence above, as merged cells are saved.
         if document.text.strip() or sentence is None or cells["document"]:
             key = cells["document"], document.text if "head_start" in roles else " ".join(document.text.split())

@@ -19,14 +19,21 @@ SAMPLE_LINES = 200
 LONGEST_TITLE = 20  # rows above the header
 LONGEST_COLUMN_NAME = 60
 
-_FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
+# A French or Spanish spreadsheet cuts at semicolons, so a formula may begin after one too.
+_FORMULA = r"""(?='*[\s"]*[=+\-@＝＋－＠]|'*[\t\r])"""
+_UNGUARDED, _GUARDED = re.compile(f"(^|;){_FORMULA}"), re.compile(f"(^|;)'{_FORMULA}")
 
 csv.field_size_limit(MAX_BYTES)
 
 
 def safe_cell(text: str) -> str:
-    """Text that a spreadsheet will not take for a formula. Reading a table takes the added quote off again."""
-    return f"'{text}" if _FORMULA.match(text) else text
+    """Text that a spreadsheet will not take for a formula."""
+    return _UNGUARDED.sub(r"\1'", text)
+
+
+def original_cell(text: str) -> str:
+    """The reverse of `safe_cell`."""
+    return _GUARDED.sub(r"\1", text)
 
 
 def csv_line(cells: Iterable[object]) -> str:
@@ -58,7 +65,6 @@ def read_table(source: Source, is_expected: Callable[[str], bool]) -> Iterator[t
                     f"{place}: this row has {len(cells)} cells and the header {len(names)}. "
                     f"Put double quotes around any cell that contains {separator!r}."
                 )
-            cells = [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
             yield place, dict(zip(names, chain(cells, [""] * len(names)), strict=False))
 
 

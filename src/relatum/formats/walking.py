@@ -8,7 +8,7 @@ from pathlib import Path
 
 from relatum.errors import InputError
 from relatum.formats.catalogue import BY_SUFFIX
-from relatum.formats.source import STANDARD_INPUT, Reading, Source, suffix_of
+from relatum.formats.source import STANDARD_INPUT, Reading, Source, suffix_of, with_suffix
 from relatum.progress import log
 
 ARCHIVES = (".tar", ".tgz", ".zip")
@@ -23,7 +23,7 @@ def sources(paths: list[Path], reading: Reading, exclude: Path | None) -> Iterat
     """Ids are paths from the inputs' common folder, so that two files never share one."""
     places = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (a link keeps its own name)
     folders = [place if place.is_dir() else place.parent for place in places]
-    root = Path(os.path.commonpath(folders or ["."]))
+    root = Path(os.path.commonpath(folders or [Path()]))
     named = set(places)
     for path, place in zip(paths, places, strict=True):
         id = place.relative_to(root)
@@ -71,8 +71,8 @@ def walk(folder: Path, name: Path, id: Path, reading: Reading, exclude: Path | N
 
 def _main_file(path: Path) -> Path | None:
     """The text that a file of labels is read with."""
-    if path.suffix == ".ann":
-        return path.with_suffix(".txt")
+    if path.suffix.lower() == ".ann":
+        return with_suffix(path, ".txt")
     if path.name.startswith("output_a_"):
         return path.with_name(path.name.replace("output_a_", "input_", 1))
     return None

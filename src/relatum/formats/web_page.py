@@ -1,14 +1,16 @@
 """HTML: the article, without menus, footers and comments."""
 
 import logging
+import warnings
 from collections.abc import Iterator
 from typing import Any
-
-import trafilatura
 
 from relatum.document import Document
 from relatum.errors import InputError
 from relatum.formats.source import Source
+
+with warnings.catch_warnings(action="ignore"):  # about proxies for its downloader, which is never used
+    import trafilatura
 
 # trafilatura gives a short article up for the whole page, so what is surely not the article goes first.
 _AROUND_THE_ARTICLE = """

@@ -12,6 +12,7 @@ from relatum.files import replacing
 from relatum.formats.catalogue import BY_SUFFIX, FORMATS, Format, format_named
 from relatum.formats.export import Export
 from relatum.formats.source import suffix_of
+from relatum.progress import log
 
 # Holds a digest of a folder as it was written. A folder that differs holds someone's work.
 RECEIPT = ".relatum-export"
@@ -52,8 +53,10 @@ def _write_file(documents: Iterable[Document], path: Path, export: Export) -> No
         file.writelines(export.format.module.dump(documents, export))
     if path.is_file() and not path.is_symlink():
         for ending, text in export.beside.items():
-            with replacing(path.with_name(Path(path.name.removesuffix(".gz")).stem + ending)) as new:
+            companion = path.with_name(Path(path.name.removesuffix(".gz")).stem + ending)
+            with replacing(companion) as new:
                 new.write_text(text, encoding="utf-8")
+            log.info(f"Wrote {companion}, which declares the types to {export.format.name}.")
 
 
 def _write_folder(documents: Iterable[Document], path: Path | None, export: Export) -> None:
