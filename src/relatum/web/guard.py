@@ -38,7 +38,8 @@ class Guard:
 
     A program sends the token as `Authorization: Bearer TOKEN` or as a Basic password. A browser opens
     `/?token=TOKEN` once and gets a cookie. Paths in `public` need no token. `users` gives each name a token of
-    its own, and `scope["user"]` is then the name behind the request, or None.
+    its own, and `scope["user"]` is then the name behind the request, or None. Only the paths in
+    `inline_scripts` may run scripts that are written in the page.
     """
 
     def __init__(
@@ -48,8 +49,9 @@ class Guard:
         users: Mapping[str, str] | None = None,
         max_body: int = MAX_BODY,
         public: tuple[str, ...] = (),
+        inline_scripts: tuple[str, ...] = (),
     ) -> None:
-        self.app, self.max_body, self.public = app, max_body, public
+        self.app, self.max_body, self.public, self.inline_scripts = app, max_body, public, inline_scripts
         tokens: dict[str | None, str | None] = {None: token, **(users or {})}
         self.users = {_proof(secret): name for name, secret in tokens.items() if secret}
 
@@ -71,6 +73,8 @@ class Guard:
                 headers = MutableHeaders(scope=message)
                 for name, value in SAFE_HEADERS.items():
                     headers.setdefault(name, value)
+                if scope["path"] in self.inline_scripts:
+                    headers["content-security-policy"] += "; script-src 'self' 'unsafe-inline'"
             await send(message)
 
         return await (self._own_answer(Request(scope)) or self.app)(scope, receive_bounded, send_safely)
