@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from relatum.models.published.bilou import repair, tag_set, to_chunks, to_tags
@@ -32,7 +32,6 @@ def test_repair(broken, mended):
     assert repair(broken.split()) == mended.split()
 
 
-@settings(derandomize=True)
 @given(st.lists(st.sampled_from(tag_set("XY")), max_size=10))
 def test_repair_gives_well_formed_tags_with_the_same_types(tags):
     mended = repair(tags)

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from helpers import marked
 
-from relatum.document import JudgedPair, JudgedStretch
+from relatum.document import Document, Entity, JudgedPair, JudgedStretch
 from relatum.models.published.deepner import tagged_sentences
 from relatum.models.published.pairs import Classes, candidates
 from relatum.schema import RelationType, Schema
@@ -58,5 +58,11 @@ def test_a_cut_in_an_overlong_sentence_separates_no_neighbours():
 
 def test_the_tagger_learns_nothing_from_words_that_nobody_judged(parsers):
     document = marked("[Ana|PER] runs Solmar today. It rains.", judged=[JudgedStretch((0, 15), ("PER",))])
-    (sentence,) = tagged_sentences([document], parsers("en"), ["PER", "ORG"])
-    assert (~sentence.excluded).sum(1).tolist() == [1, 5, 5, 9]  # U-PER; O or any ORG tag; anything
+    sentence, _ = tagged_sentences([document, marked("[Dravix|ORG]")], parsers("en"), ["PER", "ORG", "UNUSED"])
+    assert (~sentence.excluded).sum(1).tolist() == [1, 5, 5, 13]  # U-PER; O or any ORG tag; anything
+
+
+def test_gaps_and_overlaps_are_simplified_for_the_tagger(parsers):
+    entities = [Entity("A", ((0, 3), (9, 18))), Entity("B", ((9, 13),))]
+    (sentence,) = tagged_sentences([Document("red, big fire door", entities=entities)], parsers("en"), ["A", "B"])
+    assert sentence.tags == ["O", "O", "B-A", "L-A"]

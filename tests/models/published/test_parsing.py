@@ -67,7 +67,7 @@ def test_a_passage_is_parsed_once(parsers):
     assert parsers("en").parse(["It rains."])[0] is parsers("en").parse(["Fine.", "It rains."])[1]
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(
     st.lists(st.sampled_from([*" \n\t\u00a0\u200b\0\ud83c🎉.,'’-(«", "l'", "Ana", "e\u0301", "du", "dirige "])),
     st.lists(st.integers(0, 30)),

@@ -32,7 +32,7 @@ def test_pruning_stays_below_the_common_ancestor():
     assert spelled(pruned_tree(HEADS, [9], [10])) == "of old Luis"
 
 
-@settings(derandomize=True, max_examples=50)
+@settings(max_examples=50)
 @given(st.data(), st.integers(2, 12))
 def test_a_path_follows_edges_and_never_returns(data, size):
     heads = [ROOT, *(data.draw(st.integers(0, word - 1)) for word in range(1, size))]

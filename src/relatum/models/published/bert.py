@@ -22,19 +22,14 @@ SPARE_POSITIONS = 2  # RoBERTa's positions start at 2
 
 
 class BertClassifier(Classifier):
-    recipe = Recipe(
-        epochs=5,
-        batch_size=32,
-        rate=3e-3,
-        fewest_steps=40,
-        own_rates={"classifier.encoder": 1e-4, "classifier": 1e-3},
-    )
-
     def __init__(self, features: Features, relations: int, encoder: Any, vocabulary: Vocabulary) -> None:
         super().__init__()
         self.features, self.encoder, self.vocabulary = features, encoder, vocabulary
         encoder.set_input_embeddings(None)  # it is given vectors, and its pooler is not used
         encoder.pooler = None
+        encoder_rate = min(8e-4 / encoder.config.num_hidden_layers, 4e-4)  # a deeper encoder needs smaller steps
+        own_rates = {"classifier.encoder": encoder_rate, "classifier": 2e-3}
+        self.recipe = Recipe(epochs=5, batch_size=32, rate=3e-3, fewest_steps=40, own_rates=own_rates)
         size = encoder.config.hidden_size
         # A type's token starts as the mean of its name's subwords.
         names = [vocabulary.subwords(name.lower()) for name in [*features.entity_types, "?"]]

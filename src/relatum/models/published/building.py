@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import torch
 from safetensors.torch import load_file
 
 from relatum.document import Document
@@ -60,6 +61,8 @@ def fit(
 
 def load(folder: Path, manifest: Manifest, options: RunOptions) -> PublishedModel:
     saved, schema = manifest.settings, manifest.schema
+    if options.workers:
+        torch.set_num_threads(options.workers)
     parser = load_parser(saved["language"])
     vectors = FileVectors.load(folder) if saved["own_vectors"] else pipeline_vectors(saved["language"])
     features = Features(vectors, saved["dependencies"], schema.entity_names)
@@ -68,13 +71,13 @@ def load(folder: Path, manifest: Manifest, options: RunOptions) -> PublishedMode
     with seeded(0):
         if "learned_rules" in saved:
             rules = [Rule(*rule) for rule in saved["learned_rules"]]
-            model.entities = Tagger(DeepNER(features), settings.scope_rules, rules)
+            model.entities = Tagger(DeepNER(features).eval(), settings.scope_rules, rules)
             model.entities.network.load_state_dict(load_file(folder / TAGGER_WEIGHTS))
         elif "name_types" in saved:
             model.entities = NameFinder(saved["name_types"])
         if "classes" in saved:
             classes = Classes(schema, saved["classes"])
-            model.relations = RelationFinder(_pair_network(model, len(classes), folder), classes, parser)
+            model.relations = RelationFinder(_pair_network(model, len(classes), folder).eval(), classes, parser)
             model.relations.network.load_state_dict(load_file(folder / PAIR_WEIGHTS))
     return model
 

@@ -17,7 +17,7 @@ POOLING_PENALTY = 0.003
 
 
 class CGCN(Classifier):
-    recipe = Recipe(epochs=10, batch_size=32, rate=3e-3, fewest_steps=100, own_rates={"classifier": 1.5e-3})
+    recipe = Recipe(epochs=10, batch_size=32, rate=3e-3, fewest_steps=100)
 
     def __init__(self, features: Features, relations: int) -> None:
         super().__init__()
@@ -32,8 +32,8 @@ class CGCN(Classifier):
 
     def encode(self, pair: Pair) -> Example:
         heads = np.array(pair.parse.heads)
-        words = np.arange(len(heads))
-        kept = np.isin(words, pruned_tree(pair.parse.heads, pair.head, pair.tail))
+        kept, in_head, in_tail = np.zeros((3, len(heads)), bool)
+        kept[pruned_tree(pair.parse.heads, pair.head, pair.tail)] = in_head[pair.head] = in_tail[pair.tail] = True
         roles = np.zeros(len(heads), np.int64)
         roles[pair.head] = 1 + 2 * self.features.type_number(pair.head_type)
         roles[pair.tail] = 2 + 2 * self.features.type_number(pair.tail_type)
@@ -41,8 +41,8 @@ class CGCN(Classifier):
             "role": roles,
             "kept": kept,
             "parent": np.where(kept & (heads != ROOT) & kept[heads], heads + 1, 0),  # 0 is no edge, as padding is
-            "in_head": np.isin(words, pair.head),
-            "in_tail": np.isin(words, pair.tail),
+            "in_head": in_head,
+            "in_tail": in_tail,
         }
 
     def forward(self, batch: Batch) -> Output:

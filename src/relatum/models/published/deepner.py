@@ -1,16 +1,15 @@
 """DeepNER (Fabregat et al. 2019): a BILOU tagger followed by correction rules."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from statistics import fmean
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import one_hot
 
-from relatum.document import Document, Entity, joined_spans
-from relatum.models.published.bilou import OUTSIDE, repair, tag_set, to_chunks, to_tags
+from relatum.document import Document, Entity, JudgedStretch, Span, joined_spans
+from relatum.models.published.bilou import OUTSIDE, PLACES, Chunk, repair, tag_set, to_chunks, to_tags
 from relatum.models.published.features import POS_TAGS, SHAPES, Batch, Features
 from relatum.models.published.layers import ReluBiLSTM, dropout
 from relatum.models.published.learned_rules import Attempt, Rule, apply_rules, learn_rules
@@ -66,7 +65,7 @@ class Tagger:
         names = tag_set(features.entity_types)
         outputs = probabilities(self.network, [features.words(parse) for parse in parses])
         trimmed = [output[: len(parse.tokens)] for parse, output in zip(parses, outputs, strict=True)]
-        return [([names[n] for n in p.argmax(1)], p[:, 1:].reshape(len(p), -1, 4).sum(2)) for p in trimmed]
+        return [([names[n] for n in p.argmax(1)], p[:, 1:].reshape(len(p), -1, len(PLACES)).sum(2)) for p in trimmed]
 
     def correct(self, tags: list[str], parse: Parse) -> list[str]:
         words = describe(parse)
@@ -109,31 +108,34 @@ class Tagged:
 def tagged_sentences(documents: Sequence[Document], parser: Parser, types: list[str]) -> list[Tagged]:
     """The sentences in which something was judged."""
     names = tag_set(types)
+    used = {entity.label for document in documents for entity in document.entities or []}
+    unused = np.repeat([kind not in used for kind in types], len(PLACES))
     sentences = []
     for document, pieces in zip(documents, parse_pieces(documents, parser), strict=True):
-        coverage = Coverage(document)
-        # Of a discontinuous entity, only the longest part is learned.
-        listed = [
-            (max(joined_spans(document.text, entity.spans), key=lambda span: span[1] - span[0]), entity.label)
-            for entity in document.entities or []
-            if entity.label in types
-        ]
-        for offset, whole in pieces:
-            parse = whole.by_blanks
-            spans = [(start + offset, end + offset) for start, end in parse.spans]
-            chunks = [
-                (words.start, words.stop, kind) for span, kind in listed if (words := words_touching(spans, span))
-            ]
-            tags = to_tags(chunks, len(spans))
-            excluded = np.zeros((len(spans), len(names)), bool)
-            for row, span, tag in zip(excluded, spans, tags, strict=True):
-                if tag == OUTSIDE:
-                    row[1:] = np.repeat([coverage.has_entity(kind, (span,)) for kind in types], 4)
-                else:
-                    row[:] = np.arange(len(names)) != names.index(tag)
-            if excluded.any():
-                sentences.append(Tagged(parse, tags, excluded))
+        # A rejected mention says nothing of its words, which may belong to a longer one: only stretches count.
+        stretches = Coverage(Document("", judged=[j for j in document.judgements() if isinstance(j, JudgedStretch)]))
+        words = [(start + offset, end + offset) for offset, parse in pieces for start, end in parse.by_blanks.spans]
+        tags = to_tags(_chunks(document, words, types), len(words))
+        excluded = np.zeros((len(words), len(names)), bool)
+        for row, word, tag in zip(excluded, words, tags, strict=True):
+            if tag != OUTSIDE:
+                row[:] = np.arange(len(names)) != names.index(tag)
+            elif any(judged := [stretches.has_entity(kind, (word,)) for kind in types]):
+                row[1:] = np.repeat(judged, len(PLACES)) | unused  # or a type with no example could be found anywhere
+        start = 0
+        for _, parse in pieces:
+            own = slice(start, start := start + len(parse.by_blanks.tokens))
+            if excluded[own].any():
+                sentences.append(Tagged(parse.by_blanks, tags[own], excluded[own]))
     return sentences
+
+
+def _chunks(document: Document, words: Sequence[Span], types: list[str]) -> Iterator[Chunk]:
+    """The words of each entity. Of a discontinuous one, only the longest part is learned."""
+    for entity in document.entities or []:
+        longest = max(joined_spans(document.text, entity.spans), key=lambda span: span[1] - span[0])
+        if entity.label in types and (own := words_touching(words, longest)):
+            yield own.start, own.stop, entity.label
 
 
 def train_tagger(
@@ -141,11 +143,9 @@ def train_tagger(
 ) -> Tagger:
     def accuracy() -> float:
         outputs = probabilities(network, [features.words(sentence.parse) for sentence in dev])
-        return fmean(
-            not row[p.argmax()]
-            for s, out in zip(dev, outputs, strict=True)
-            for row, p in zip(s.excluded, out, strict=False)
-        )
+        choices = [output.argmax(1)[: len(s.tags)] for s, output in zip(dev, outputs, strict=True)]
+        excluded = np.concatenate([sentence.excluded for sentence in dev])
+        return 1 - float(excluded[np.arange(len(excluded)), np.concatenate(choices)].mean())
 
     examples = [features.words(sentence.parse) | {"excluded": sentence.excluded} for sentence in sentences]
     with seeded(seed):

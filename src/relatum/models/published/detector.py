@@ -89,10 +89,16 @@ class Cascade(PairNetwork):
         return self.features.words(pair.parse) | self.detector.encode(pair) | self.classifier.encode(pair)
 
     def forward(self, batch: Batch) -> Output:
-        logit = self.detector(batch)
-        relations = torch.full((len(logit), self.classes - 1), 1 / (self.classes - 1)).log()
         # The loss ignores the classifier for a pair known to have no relation, so training skips that work.
-        needed = ~batch["excluded"][:, 1:].all(1) if self.training else torch.ones(len(logit), dtype=torch.bool)
+        needed = ~batch["excluded"][:, 1:].all(1) if self.training else torch.ones_like(batch["length"]).bool()
+        return self._classify(batch, self.detector(batch), needed)
+
+    def enough_to_decide(self, batch: Batch) -> Output:
+        logit = self.detector(batch)
+        return self._classify(batch, logit, logit[:, 0] > 0)
+
+    def _classify(self, batch: Batch, logit: Tensor, needed: Tensor) -> Output:
+        relations = torch.full((len(logit), self.classes - 1), 1 / (self.classes - 1)).log()
         penalty = 0.0
         if needed.any():
             relations[needed], penalty = self.classifier({name: values[needed] for name, values in batch.items()})

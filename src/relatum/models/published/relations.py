@@ -10,10 +10,10 @@ from torch import nn
 
 from relatum.document import Document, Relation
 from relatum.errors import ModelError
-from relatum.models.published.features import Example
+from relatum.models.published.features import Batch, Example
 from relatum.models.published.pairs import NONE, Classes, Pair, PairKey, parse_pairs
 from relatum.models.published.parsing import Parser
-from relatum.models.published.training import Recipe, probabilities, train
+from relatum.models.published.training import Output, Recipe, probabilities, train
 from relatum.progress import log
 
 PAIRS_AT_ONCE = 20_000
@@ -31,6 +31,10 @@ class PairNetwork(nn.Module, ABC):
     @abstractmethod
     def decide(self, probabilities: np.ndarray) -> np.ndarray:
         """The class of each pair."""
+
+    def enough_to_decide(self, batch: Batch) -> Output:
+        """As `forward`, but it may leave the relations of a pair that `decide` will reject as equally likely."""
+        return self.forward(batch)
 
     def save_extras(self, folder: Path) -> None:
         """Write what loading needs besides the weights."""
@@ -61,13 +65,16 @@ class RelationFinder:
         validate = (lambda: self._f1(list(held_out.values()))) if held_out else None
         train(self.network, list(examples.values()), recipe, seed, negative, validate)
 
-    def probabilities(self, documents: Sequence[Document], keys: Sequence[PairKey]) -> np.ndarray:
+    def probabilities(
+        self, documents: Sequence[Document], keys: Sequence[PairKey], to_decide: bool = False
+    ) -> np.ndarray:
         """Each pair's probability for each class. What the schema forbids, or no passage holds, goes to "none"."""
         table = np.zeros((len(keys), len(self.classes)), np.float32)
+        run = self.network.enough_to_decide if to_decide else self.network
         for start in range(0, len(keys), PAIRS_AT_ONCE):
             some = keys[start : start + PAIRS_AT_ONCE]
             pairs = parse_pairs(documents, some, self.parser, self.network.by_blanks)
-            outputs = probabilities(self.network, [self.network.encode(pair) for pair in pairs.values()])
+            outputs = probabilities(run, [self.network.encode(pair) for pair in pairs.values()])
             by_key = dict(zip(pairs, outputs, strict=True))
             for row, key in enumerate(some, start):
                 if pair := pairs.get(key):
@@ -78,7 +85,7 @@ class RelationFinder:
     def find(self, documents: Sequence[Document]) -> list[list[Relation]]:
         """The relations between each document's entities."""
         keys = [(number, *pair) for number, d in enumerate(documents) for pair in self.classes.possible(d)]
-        table = self.probabilities(documents, keys)
+        table = self.probabilities(documents, keys, to_decide=True)
         found: list[list[tuple[int, int, int, float]]] = [[] for _ in documents]
         for (number, head, tail), choice, row in zip(keys, self.network.decide(table), table, strict=True):
             if choice != NONE:
@@ -95,7 +102,7 @@ class RelationFinder:
         return {key: self.network.encode(pair) | {"excluded": targets[key]} for key, pair in pairs.items()}
 
     def _f1(self, examples: list[Example]) -> float:
-        choices = self.network.decide(np.array(probabilities(self.network, examples)))
+        choices = self.network.decide(np.array(probabilities(self.network.enough_to_decide, examples)))
         excluded = np.array([example["excluded"] for example in examples])
         correct = excluded[:, NONE] & ~excluded[np.arange(len(choices)), choices]
         return float(2 * correct.sum() / max((choices != NONE).sum() + excluded[:, NONE].sum(), 1))

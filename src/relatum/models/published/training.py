@@ -75,18 +75,17 @@ def train(
         for rows in _batches(chosen, lengths, steps_per_epoch, random):
             last_losses[rows] = _step(network, collate([examples[row] for row in rows]), optimiser)
             schedule.step()
+        network.eval()
         if validate and epoch in np.linspace(epochs // 2, epochs - 1, 6, dtype=int):
             score = validate()
             if score >= best_score:
                 best_score, best_weights = score, {name: w.clone() for name, w in network.state_dict().items()}
     if best_weights:
         network.load_state_dict(best_weights)
-    network.eval()
 
 
-def probabilities(network: nn.Module, examples: Sequence[Example]) -> list[np.ndarray]:
+def probabilities(network: Callable[[Batch], Output], examples: Sequence[Example]) -> list[np.ndarray]:
     """The network's output for each example, computed in batches of similar length."""
-    network.eval()
     order = sorted(range(len(examples)), key=lambda row: -int(examples[row]["length"]))
     results: dict[int, np.ndarray] = {}
     while len(results) < len(order):
@@ -124,7 +123,8 @@ def _optimiser(
     for name, parameter in network.named_parameters():
         rate = next((rate for start, rate in recipe.own_rates.items() if name.startswith(start)), recipe.rate)
         by_rate.setdefault(rate, []).append(parameter)
-    optimiser = torch.optim.AdamW([{"params": group, "lr": rate} for rate, group in by_rate.items()], fused=True)
+    groups = [{"params": group, "lr": rate} for rate, group in by_rate.items()]
+    optimiser = torch.optim.AdamW(groups, weight_decay=0.15, fused=True)
 
     def share(step: int) -> float:
         """Warm up for a twentieth of the steps, and fall to zero over the second half."""
