@@ -56,15 +56,15 @@ class _Builder:
         # Scoped by article, a reprint's lone surnames are the original's.
         identities = self.corrections.apply(name, entities, identify(document, f"{article:x}"))
         nodes = list(map(self._node, identities, entities))
-        self.namesakes.add_document(nodes, [node for node in nodes if kind_of(node.label) is Kind.PERSON])
+        self.namesakes.add_document(article, nodes, [node for node in nodes if kind_of(node.label) is Kind.PERSON])
         if document.relations:
             self._add_relations(document, sentences, source_of(document, name, article), nodes)
 
     def _node(self, identity: Identity, entity: Entity) -> Node:
+        label = self.entity_labels.setdefault(_label_key(entity.label), entity.label)
         node = self.nodes.get(identity)
         spelling = node.name if node and node.name == entity.text else tidy(entity.text)
         if node is None:
-            label = self.entity_labels.setdefault(_label_key(entity.label), entity.label)
             node = self.nodes[identity] = Node(_node_id(identity), spelling, label)
         elif node in self.spellings:
             self.spellings[node][spelling] += 1

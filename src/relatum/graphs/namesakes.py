@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from relatum.graphs.model import Node
 
-Cast = Collection[Node]  # the nodes that one document names
+Cast = Collection[Node | int]  # the nodes that one document names, and its article, which its reprints share
 SMALL = 32
 
 
@@ -13,8 +13,8 @@ class Namesakes:
     def __init__(self) -> None:
         self._casts: dict[Node, list[Cast]] = defaultdict(list)
 
-    def add_document(self, nodes: Iterable[Node], people: Iterable[Node]) -> None:
-        distinct = frozenset(nodes)
+    def add_document(self, article: int, nodes: Iterable[Node], people: Iterable[Node]) -> None:
+        distinct: Cast = frozenset([article, *nodes])
         cast = tuple(distinct) if len(distinct) <= SMALL else distinct  # a tuple is a third of the size
         for person in set(people):
             self._casts[person].append(cast)
@@ -29,7 +29,7 @@ def _linked(person: Node, casts: list[Cast]) -> bool:
     largest, *others = sorted(casts, key=len, reverse=True)
     parents = list(range(len(casts)))
     groups = len(casts)
-    first_seen: dict[Node, int] = {}
+    first_seen: dict[Node | int, int] = {}
 
     def root(number: int) -> int:
         while parents[number] != number:

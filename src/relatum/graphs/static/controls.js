@@ -29,7 +29,12 @@ export function searchBox(context, label, onChoose) {
     const options = found.map((node, number) =>
       element(
         "li",
-        { id: `${id}-${number}`, role: "option", "aria-selected": String(number === active), click: () => choose(node) },
+        {
+          id: `${id}-${number}`,
+          role: "option",
+          "aria-selected": String(number === active),
+          click: () => choose(node),
+        },
         swatch(context, node.type),
         element("span", { class: "rx-grow" }, node.name),
         element("small", {}, context.words.say("ties", node.edges.length)),

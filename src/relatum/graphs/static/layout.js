@@ -16,7 +16,10 @@ export function arrange(cy, scene) {
       return { x: 1.4 * EDGE_LENGTH * (row % 2 ? perRow - 1 - column : column), y: EDGE_LENGTH * row };
     });
   } else {
-    const parts = cy.elements().components().sort((a, b) => b.length - a.length);
+    const parts = cy
+      .elements()
+      .components()
+      .sort((a, b) => b.length - a.length);
     parts.forEach(spread);
     pack(parts, aspect);
   }
@@ -30,7 +33,12 @@ export function arrange(cy, scene) {
 function spread(part) {
   const nodes = part.nodes().toArray();
   const numbers = new Map(nodes.map((node, number) => [node, number]));
-  const neighbours = nodes.map((node) => node.neighborhood().nodes().map((other) => numbers.get(other) ?? 0));
+  const neighbours = nodes.map((node) =>
+    node
+      .neighborhood()
+      .nodes()
+      .map((other) => numbers.get(other) ?? 0),
+  );
   const wanted = nodes.map((_, start) => distancesFrom(start, neighbours));
   const GOLDEN_ANGLE = 2.399963;
   const xs = nodes.map((_, n) => 60 * Math.sqrt(n) * Math.cos(n * GOLDEN_ANGLE));

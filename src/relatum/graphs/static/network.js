@@ -5,7 +5,12 @@ const MOST_EDGES_PER_NODE = 3; // drawn on average; a dense corner of a large gr
 const SMALL_SCENE = 24; // below this many nodes, the neighbours' neighbours are drawn too
 
 /** @param {string} text */
-const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[-'’.\s]+/g, " ");
+const plain = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .toLowerCase()
+    .replace(/[-'’.\s]+/g, " ");
 
 /** @param {GraphEdge} edge @param {GraphNode} node */
 export const otherEnd = (edge, node) => (edge.source === node ? edge.target : edge.source);

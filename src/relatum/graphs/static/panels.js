@@ -13,7 +13,8 @@ export function swatch(context, type) {
 }
 
 /** @template Item @param {Context} context @param {Item[]} items @param {(item: Item) => Node} row */
-const list = ({ words }, items, row, pageSize = 50) => pagedList(items, row, (left) => words.say("more", left), pageSize);
+const list = ({ words }, items, row, pageSize = 50) =>
+  pagedList(items, row, (left) => words.say("more", left), pageSize);
 
 /** @param {...(string | false | undefined | null)} parts */
 const note = (...parts) => element("p", { class: "rx-note" }, parts.filter(Boolean).join(" · "));
@@ -80,7 +81,13 @@ export function edgePanel(context, edge) {
   const { words } = context;
   const end = (/** @type {GraphNode} */ node) => button("rx-name", () => context.go({ node }), node.name);
   const card = (/** @type {Evidence} */ evidence) =>
-    element("article", {}, quotation(context, edge, evidence), citation(context, evidence), actions(context, edge, evidence));
+    element(
+      "article",
+      {},
+      quotation(context, edge, evidence),
+      citation(context, evidence),
+      actions(context, edge, evidence),
+    );
   const verdict = edge.rejected ? "rejected" : edge.checked ? "checked" : "unchecked";
   return [
     element("h2", {}, end(edge.source), " ", relation(context, edge), " ", end(edge.target)),
@@ -91,7 +98,8 @@ export function edgePanel(context, edge) {
 
 /** @param {Context} context @param {GraphEdge} edge */
 function relation({ words }, edge) {
-  const status = edge.status !== "asserted" && element("span", { class: `rx-badge rx-${edge.status}` }, words.say(edge.status));
+  const status =
+    edge.status !== "asserted" && element("span", { class: `rx-badge rx-${edge.status}` }, words.say(edge.status));
   return element("span", { class: "rx-relation" }, words.type(edge.type), status && " ", status);
 }
 
@@ -106,7 +114,7 @@ function tieRow(context, edge, known) {
   );
 }
 
-/** The sentence with both names marked, even where one lies inside the other. 
+/** The sentence with both names marked, even where one lies inside the other.
  * @param {Context} context @param {GraphEdge} edge @param {Evidence} evidence */
 function quotation(context, edge, evidence) {
   const letters = [...evidence.sentence]; // offsets count code points
@@ -114,7 +122,9 @@ function quotation(context, edge, evidence) {
     ...evidence.head_in_sentence.map(([start, end]) => ({ start, end, type: edge.source.type })),
     ...evidence.tail_in_sentence.map(([start, end]) => ({ start, end, type: edge.target.type })),
   ].sort((a, b) => a.end - a.start - (b.end - b.start));
-  const cuts = [...new Set([0, letters.length, ...marks.flatMap(({ start, end }) => [start, end])])].sort((a, b) => a - b);
+  const cuts = [...new Set([0, letters.length, ...marks.flatMap(({ start, end }) => [start, end])])].sort(
+    (a, b) => a - b,
+  );
   const pieces = cuts.slice(1).map((end, number) => {
     const text = letters.slice(cuts[number], end).join("");
     const mark = marks.find((mark) => mark.start < end && end <= mark.end);
@@ -146,13 +156,20 @@ function actions(context, edge, evidence) {
   const isRejected = context.rejected.has(evidence);
   const state = element("span", { class: "rx-grow", role: "status" });
   state.textContent = isRejected ? words.say("rejected") : evidence.checked ? words.say("checked") : "";
-  const copy = button("rx-link", async () => {
-    const source = [evidence.title ?? evidence.document, evidence.date, evidence.url].filter(Boolean).join(", ");
-    await navigator.clipboard.writeText(`“${evidence.sentence}” (${source})`);
-    copy.textContent = words.say("copied");
-  }, words.say("copy"));
+  const copy = button(
+    "rx-link",
+    async () => {
+      const source = [evidence.title ?? evidence.document, evidence.date, evidence.url].filter(Boolean).join(", ");
+      await navigator.clipboard.writeText(`“${evidence.sentence}” (${source})`);
+      copy.textContent = words.say("copied");
+    },
+    words.say("copy"),
+  );
   const verdict = (/** @type {boolean} */ accepted) => {
-    const save = () => judge?.(edge, evidence, accepted).catch((error) => (state.textContent = words.say("notSaved", String(error.message))));
+    const save = () =>
+      judge?.(edge, evidence, accepted).catch(
+        (error) => (state.textContent = words.say("notSaved", String(error.message))),
+      );
     const made = button("rx-button", save, words.say(accepted ? "confirm" : "reject"));
     made.disabled = accepted ? !!evidence.checked : isRejected;
     return made;

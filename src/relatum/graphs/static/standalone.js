@@ -22,13 +22,20 @@ function evidenceOf(edge) {
 
 const choices = ["English", "Français", "Español"].map((name) => element("option", {}, name));
 const languageChoice = element("select", { class: "rx-button" }, ...choices);
-languageChoice.selectedIndex = Math.max(LANGUAGES.findIndex((code) => navigator.language.startsWith(code)), 0);
+languageChoice.selectedIndex = Math.max(
+  LANGUAGES.findIndex((code) => navigator.language.startsWith(code)),
+  0,
+);
 
-const themeSwitch = button("rx-button", () => {
-  const { dataset } = document.documentElement;
-  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = isDark ? "light" : "dark";
-}, "◐");
+const themeSwitch = button(
+  "rx-button",
+  () => {
+    const { dataset } = document.documentElement;
+    const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    dataset.theme = isDark ? "light" : "dark";
+  },
+  "◐",
+);
 
 /** The language chosen, after putting the page's own words into it. */
 function adoptLanguage() {

@@ -85,7 +85,7 @@ export class Words {
     this.plurals = new Intl.PluralRules(language);
     this.numbers = new Intl.NumberFormat(language);
     this.scores = new Intl.NumberFormat(language, { minimumFractionDigits: 2, maximumFractionDigits: 2 });
-    this.days = new Intl.DateTimeFormat(language, { dateStyle: "long", timeZone: "UTC" });
+    this.days = new Intl.DateTimeFormat(language === "en" ? "en-GB" : language, { dateStyle: "long", timeZone: "UTC" });
   }
 
   /** @param {keyof typeof PHRASES} key @param {number | string} value takes the place of `#` */
