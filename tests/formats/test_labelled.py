@@ -179,6 +179,11 @@ def test_label_studio_skips_and_predictions_are_not_gold_and_ground_truth_wins(l
     assert [d.entities and names(d) for d in documents] == [None, None, ["Orla Fenwyck"]]
 
 
+def test_label_studio_finds_a_short_text_under_any_key(load):
+    tasks = [{"data": {"$undefined$": "Oui."}}, {"data": {"$undefined$": "Non.", "note": "à relire avant demain"}}]
+    assert [document.text for document in load({"e.json": tasks})] == ["Oui.", "Non."]
+
+
 def test_old_label_studio_exports_count_in_utf16(load):
     result = [region("a", 5, 18, "PER", text="Maëlle Torvic")]
     [document] = load({"e.json": [{"data": {"text": PARTY}, "completions": [{"result": result}]}]})

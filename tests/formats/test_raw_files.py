@@ -167,13 +167,13 @@ def test_pdf_paragraphs_are_rejoined_across_lines_and_pages(load):
     pdf = Report(format=(130, 75))
     pdf.add_page()
     pdf.set_font("helvetica", size=18)
-    pdf.multi_cell(0, 9, "Une nomination chez Aquitel", new_x="LMARGIN")
+    pdf.multi_cell(0, 9, "Une nomination très attendue chez Claire Morel", align="L", new_x="LMARGIN")
     pdf.set_font("helvetica", size=11)
     for _ in range(4):
         pdf.multi_cell(0, 5, PARAGRAPH, new_x="LMARGIN")
         pdf.ln(4)
     [document] = load("a.pdf", pdf.output())
-    assert document.text.startswith("Rapport annuel\n\nUne nomination chez Aquitel\n\nDepuis")
+    assert document.text.startswith("Rapport annuel\n\nUne nomination très attendue chez Claire Morel\n\nDepuis")
     assert document.text.count(PARAGRAPH) == 4
     assert len(document.meta["pages"]) == pdf.pages_count > 2
     assert all(document.text[start - 1].isspace() for start in document.meta["pages"][1:])

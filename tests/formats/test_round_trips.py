@@ -193,6 +193,14 @@ def test_a_long_document_is_cut_where_no_relation_crosses(format):
     assert any("cut 1 long document into sentences" in loss for loss in losses)
 
 
+def test_an_endless_sentence_is_not_repeated_for_each_pair():
+    markup = "".join(f"[Maëlle|PER] dirige [Brelanor {number}|ORG], " for number in range(200))
+    document = marked(markup, [(n, "dirige", n + 1) for n in range(0, 400, 2)])
+    back, _ = through("csv", [document])
+    assert sum(len(passage.relations) for passage in back) == 200
+    assert max(len(passage.text) for passage in back) < len(document.text) / 2
+
+
 def test_partial_labels_are_reported_where_they_cannot_be_marked():
     document = marked("[Ana|PER] y [Luis|PER]", judged=[JudgedPair(0, 1)])
     assert any("1 partly labelled document" in loss for loss in through("brat", [document])[1])

@@ -27,7 +27,11 @@ def parse(record: Record, source: Source) -> Document:
         raise Invalid("Label Studio's JSON-MIN export holds no relations. Export the project as JSON.")
     data = dict(record["data"])
     id = identifier(data.pop(ID_KEY, record.get("id")))
-    text = data.pop(text_column([data], source.reading.text_column))
+    # The key is whatever the project calls it, so a short text relies on the tasks before it, or on being alone.
+    known = source.reading.text_column or source.reading.memory.get(("text key", source.name))
+    key = next(iter(data)) if len(data) == 1 else text_column([data], known)
+    source.reading.memory["text key", source.name] = key
+    text = data.pop(key)
     document = Document(text, id, with_iso_dates(data, source))
     given = record.get("annotations") or record.get("completions") or []
     done = [annotation for annotation in given if not (annotation.get("was_cancelled") or annotation.get("skipped"))]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median_low
 from typing import Any
@@ -31,6 +31,7 @@ class Line:
     text: str
     bottom: float
     height: float
+    stands_alone: bool = False
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -74,20 +75,32 @@ def _without_margins(pages: list[list[Line]]) -> list[list[Line]]:
             return set()
         ordered = sorted(lines, key=lambda line: line.bottom)
         outermost = [(ordered[0], ordered[1]), (ordered[-1], ordered[-2])]
-        return {line for line, inner in outermost if abs(line.bottom - inner.bottom) > 2 * line.height}
+        return {
+            line
+            for line, inner in outermost
+            if abs(line.bottom - inner.bottom) > 2 * line.height or line.height < 0.85 * inner.height
+        }
 
-    def wording(line: Line, number: int) -> str:
-        return line.text.replace(str(number), "", 1)
+    def wordings(line: Line, number: int) -> set[str]:
+        numbers = re.finditer(rf"\b{number}\b", line.text)
+        return {line.text, *(line.text[: match.start()] + line.text[match.end() :] for match in numbers)}
 
-    counts = Counter(wording(line, number) for number, lines in enumerate(pages, 1) for line in edges(lines))
-    seen, kept = set(), []
+    counts = Counter(w for n, lines in enumerate(pages, 1) for line in edges(lines) for w in wordings(line, n))
+    running = {wording for wording, count in counts.items() if count >= max(2, len(pages) / 2)}
+    seen: set[str] = set()
+    kept = []
     for number, lines in enumerate(pages, 1):
-        margins = edges(lines)
-        running = {line for line in margins if counts[wording(line, number)] >= max(3, len(pages) / 2)}
-        dropped = {line for line in running if wording(line, number) in seen}
-        dropped |= {line for line in margins if _PAGE_NUMBER.fullmatch(line.text)}
-        seen |= {wording(line, number) for line in running}
-        kept.append([line for line in lines if line not in dropped])
+        margins, first_seen, body = edges(lines), [], []
+        for line in lines:
+            repeated = wordings(line, number) & running if line in margins else set()
+            if (line in margins and _PAGE_NUMBER.fullmatch(line.text)) or repeated & seen:
+                continue
+            if repeated:
+                first_seen.append(replace(line, stands_alone=True))
+            else:
+                body.append(line)
+            seen |= repeated
+        kept.append(first_seen + body)
     return kept
 
 
@@ -98,7 +111,7 @@ def _joined(pages: list[list[Line]]) -> tuple[str, list[int]]:
     compounds = {word.lower() for line in lines for word in re.findall(r"\b\w+-\w+", line.text)}
     pieces = []
     for number, (line, following) in enumerate(pairwise(lines)):
-        width = max(len(near.text) for near in lines[max(number - 2, 0) : number + 3])
+        width = max(len(near.text) for near in lines[max(number - 2, 0) : number + 3] if _same_size(line, near))
         broken, rest = re.search(r"\b(\w+)-$", line.text), re.match(r"\w+", following.text)
         if broken and rest:
             is_compound = f"{broken[1]}-{rest[0]}".lower() in compounds or broken[1].lower() in _HYPHENATED_PREFIXES
@@ -115,14 +128,18 @@ def _joined(pages: list[list[Line]]) -> tuple[str, list[int]]:
     return "".join(pieces), starts
 
 
+def _same_size(line: Line, other: Line) -> bool:
+    return abs(line.height - other.height) <= 0.15 * abs(line.height)
+
+
 def _ends_paragraph(line: Line, following: Line, width: int, usual_step: float) -> bool:
-    if _BULLET.match(following.text):
+    if line.stands_alone or following.stands_alone or _BULLET.match(following.text):
         return True
     if following.text[:1].islower() or line.text.endswith(",") or line.text.rpartition(" ")[2] in UNFINISHED:
         return False
-    if abs(line.height - following.height) > 0.15 * line.height:
+    if not _same_size(line, following):
         return True
-    if line.bottom - following.bottom > min(1.4 * usual_step, 3 * line.height):
+    if line.bottom - following.bottom > min(1.4 * max(usual_step, line.height), 3 * line.height):
         return True
     next_word = following.text.partition(" ")[0]
     return len(line.text) + len(next_word) < width * (0.85 if _ENDS_SENTENCE.search(line.text) else 0.6)

@@ -10,6 +10,9 @@ from relatum.document import Document, Entity, Relation, Span, Spans
 from relatum.formats.checks import Invalid, shown, whole
 from relatum.formats.export import Export
 
+LONGEST_SENTENCE = 2000  # characters; a longer one is cut between words
+
+_STRETCH = re.compile(r"(?s).{500,600}?\s(?=\S)")
 _LETTERS = r"[\w\u0300-\u036f]+"
 _TOKEN = re.compile(rf"{_LETTERS}(?:[-.,&/]{_LETTERS})*(?:['’](?=\w\w))?|\S[\ufe0f\U0001f3fb-\U0001f3ff]?")
 _ALREADY_TOKENS = re.compile(r" [.,](?: |$)")
@@ -74,7 +77,11 @@ def safe_cuts(document: Document) -> list[int]:
     ends = [(entities[pair.head], entities[pair.tail]) for pair in pairs] + [(entity, entity) for entity in entities]
     reaches = sorted(((min(a.start, b.start), max(a.end, b.end)) for a, b in ends), reverse=True)
     cuts, furthest = [], 0
-    for start, _ in split_sentences(document.text)[1:]:
+    starts = []
+    for start, end in split_sentences(document.text):
+        endless = _STRETCH.finditer(document.text, start, end) if end - start > LONGEST_SENTENCE else []
+        starts += [start, *(stretch.end() for stretch in endless)]
+    for start in starts[1:]:
         while reaches and reaches[-1][0] < start:
             furthest = max(furthest, reaches.pop()[1])
         if furthest <= start:
