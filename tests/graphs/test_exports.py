@@ -10,7 +10,6 @@ from helpers import marked, run
 from rdflib.namespace import RDF, RDFS
 
 import relatum
-from relatum.api.graphs import rows
 from relatum.errors import InputError
 
 FORMULA, MARKUP = '=HYPERLINK("x");+1', '</data><b>"A" & \\n.</b>'
@@ -104,9 +103,14 @@ def test_networkx_and_pandas():
     path = nx.shortest_path(network, graph.nodes[0].id, graph.nodes[-1].id)
     assert [network.nodes[node]["name"] for node in path] == ["Inés Roca", "Dravix", "Quenzia"]
     assert pandas.DataFrame(graph.rows())["target"].tolist() == ["Solmar", "Dravix", "Quenzia"]
-    first = pandas.DataFrame(rows(DOCUMENTS[1:])).iloc[0]
+    first = pandas.DataFrame(relatum.rows(DOCUMENTS[1:])).iloc[0]
     assert first[["head", "status", "tail_start", "meta_date"]].tolist() == ["Inés Roca", "former", 17, "2026-03-02"]
-    assert pandas.DataFrame(rows(DOCUMENTS[1:], of="entities"))["label"].tolist() == ["PER", "ORG", "ORG", "ORG"]
+    assert pandas.DataFrame(relatum.rows(DOCUMENTS[1:], of="entities"))["label"].tolist() == [
+        "PER",
+        "ORG",
+        "ORG",
+        "ORG",
+    ]
 
 
 def test_nothing_of_the_users_is_overwritten(tmp_path):
@@ -128,3 +132,11 @@ def test_the_command_finds_the_corrections_beside_its_output(tmp_path):
     result = run("graph", tmp_path / "facts.jsonl", "--out", tmp_path / "g.json")
     assert (result.returncode, result.stdout) == (0, "")
     assert ["Dravix"] in [node["aliases"] for node in json.loads((tmp_path / "g.json").read_bytes())["nodes"]]
+
+
+def test_a_project_gives_its_labels_as_checked_edges(tmp_path):
+    relatum.init(tmp_path / "desk", schema="newsroom")
+    relatum.add(tmp_path / "desk", DOCUMENTS[1:])
+    graph = relatum.graph([tmp_path / "desk"])
+    assert [(edge.wording, edge.checked) for edge in graph.edges][:2] == [("dirige (former)", True), ("dirige", True)]
+    assert "dirige" in graph.schema.relation_names

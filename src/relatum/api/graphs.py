@@ -7,13 +7,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from relatum.api.conversion import Input, Inputs, Location, read
+from relatum.api.conversion import Inputs, Location, read
+from relatum.document import Document
 from relatum.errors import InputError
-from relatum.graphs.building import build_graph
+from relatum.graphs.building import IsChecked, build_graph
 from relatum.graphs.exports import choose_format, write_graph
 from relatum.graphs.model import Graph
 from relatum.graphs.rows import entity_rows, relation_rows
 from relatum.progress import log, track
+from relatum.project import is_project
 from relatum.schema import Schema
 
 
@@ -39,15 +41,31 @@ def graph(
         if corrections is None and corrections_beside(target).exists():
             corrections = corrections_beside(target)
             log.info(f"Using the corrections in {corrections}.")
-    documents = track(read(_apart_from(target, inputs), exclude=target), "Reading")
-    with _collector_paused():
-        result = build_graph(documents, Path(corrections) if corrections else None, min_score=min_score)
-        result.schema = schema or result.schema
+    with _collector_paused(), _facts(inputs, target) as (documents, checked, own_schema):
+        result = build_graph(
+            track(documents, "Reading"), Path(corrections) if corrections else None, checked, min_score
+        )
+        result.schema = schema or own_schema
         if target:
             write_graph(result, target, format)
     if not result.nodes:
         log.warning("These documents have no entities. For raw text, run `relatum extract` first.")
     return result
+
+
+@contextmanager
+def _facts(inputs: Inputs, target: Path | None) -> Iterator[tuple[Iterable[Document], IsChecked | None, Schema]]:
+    """A project on its own gives what its page shows: its last extraction, as people corrected it."""
+    match inputs:
+        case (str() | PathLike() as path) | [str() | PathLike() as path] if is_project(Path(path)):
+            from relatum.project import Project
+            from relatum.project.extraction import extracted_documents, is_checked
+
+            with Project.open(Path(path)) as project:
+                types = project.types()
+                yield extracted_documents(project, types), is_checked, types.schema
+        case _:
+            yield read(inputs, exclude=target), None, Schema()
 
 
 @contextmanager
@@ -60,13 +78,6 @@ def _collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
-
-
-def _apart_from(target: Path | None, inputs: Inputs) -> Iterator[Input]:
-    for item in [inputs] if isinstance(inputs, str | dict) or not isinstance(inputs, Iterable) else inputs:
-        if target and isinstance(item, str | PathLike) and Path(item).resolve() == target.resolve():
-            raise InputError(f"{target} is both an input and the output. Write to another path.")
-        yield item
 
 
 def corrections_beside(out: Path) -> Path:

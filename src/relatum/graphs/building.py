@@ -54,9 +54,11 @@ class _Builder:
         sentences = split_sentences(document.text) if document.relations else []
         article = self.articles.add([document.text[start:end] for start, end in sentences] or [document.text])
         # Scoped by article, a reprint's lone surnames are the original's.
-        identities = self.corrections.apply(name, entities, identify(document, f"{article:x}"))
+        scope = f"{article:x}"
+        identities = self.corrections.apply(name, entities, identify(document, scope))
         nodes = list(map(self._node, identities, entities))
-        self.namesakes.add_document(article, nodes, [node for node in nodes if kind_of(node.label) is Kind.PERSON])
+        named = [node for node, identity in zip(nodes, identities, strict=True) if identity.scope != scope]
+        self.namesakes.add_document(article, named, [node for node in named if kind_of(node.label) is Kind.PERSON])
         if document.relations:
             self._add_relations(document, sentences, source_of(document, name, article), nodes)
 
@@ -123,7 +125,7 @@ def _choose_name(node: Node, counts: Counter[str] | None, chosen: str | None) ->
 
     def flaws(spelling: str) -> tuple:
         name = parse_name(kind, spelling)
-        is_miscased = spelling.isupper() or (spelling.islower() and kind is not Kind.TERM)
+        is_miscased = spelling.isupper() or (spelling[:1].islower() and kind is not Kind.TERM)
         return name.is_short, -name.key.count(" "), bool(name.title), is_miscased
 
     node.name = chosen or min(spellings, key=flaws)

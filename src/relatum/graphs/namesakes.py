@@ -13,7 +13,9 @@ class Namesakes:
     def __init__(self) -> None:
         self._casts: dict[Node, list[Cast]] = defaultdict(list)
 
-    def add_document(self, article: int, nodes: Iterable[Node], people: Iterable[Node]) -> None:
+    def add_document(self, article: int, nodes: Iterable[Node], people: list[Node]) -> None:
+        if not people:
+            return
         distinct: Cast = frozenset([article, *nodes])
         cast = tuple(distinct) if len(distinct) <= SMALL else distinct  # a tuple is a third of the size
         for person in set(people):

@@ -2,19 +2,18 @@
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from relatum.formats.table import safe_cell
 from relatum.graphs.model import Graph
 from relatum.graphs.writing import open_text, to_json
 
 NEO4J_FILES = ("nodes.csv", "relationships.csv")
 _CONTROL = re.compile(r"[\x00-\x1f\x85\u2028\u2029]")
-# A French or Spanish spreadsheet cuts at semicolons, so a formula may begin after one too.
-_FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@＝＋－＠])""")
 
 
 def write_csv(graph: Graph, path: Path) -> None:
@@ -22,7 +21,7 @@ def write_csv(graph: Graph, path: Path) -> None:
     rows = graph.rows()
     first = next(rows, None)
     header = list(first or ["source", "relation", "target"])
-    _write(path, header, (row.values() for row in chain([first] if first else [], rows)), "utf-8-sig", "'")
+    _write(path, header, (row.values() for row in chain([first] if first else [], rows)), "utf-8-sig", safe_cell)
 
 
 def write_neo4j(graph: Graph, folder: Path) -> None:
@@ -40,7 +39,7 @@ def write_neo4j(graph: Graph, folder: Path) -> None:
         ]
         for node in graph.nodes
     )
-    _write(folder / NEO4J_FILES[0], header, nodes, "utf-8", " ")
+    _write(folder / NEO4J_FILES[0], header, nodes, "utf-8", _spaced)
     header = [":START_ID", ":END_ID", ":TYPE", "label", "status", "score:float", "articles:int", "checked:boolean"]
     edges = (
         [
@@ -56,7 +55,7 @@ def write_neo4j(graph: Graph, folder: Path) -> None:
         ]
         for edge in graph.edges
     )
-    _write(folder / NEO4J_FILES[1], [*header, "evidence"], edges, "utf-8", " ")
+    _write(folder / NEO4J_FILES[1], [*header, "evidence"], edges, "utf-8", _spaced)
 
 
 @cache
@@ -64,15 +63,22 @@ def _identifier(label: str) -> str:
     return re.sub(r"\W+", "_", label).strip("_") or "_"
 
 
-def _write(path: Path, header: list[str], rows: Iterable[Iterable[Any]], encoding: str, shield: str) -> None:
-    """Each row stays on one line, and `shield` goes before anything that a spreadsheet would compute."""
+def _spaced(text: str) -> str:
+    """A space before a formula keeps a spreadsheet from computing it, and puts no quote mark into the database."""
+    return text if safe_cell(text) == text else " " + text.replace(";", "; ")
+
+
+def _write(
+    path: Path, header: list[str], rows: Iterable[Iterable[Any]], encoding: str, guard: Callable[[str], str]
+) -> None:
+    """Each row stays on one line."""
 
     def cell(value: Any) -> Any:
-        if value and isinstance(value, str):
-            value = value if value.isprintable() else _CONTROL.sub(" ", value)
-            is_plain = (value[0].isalnum() or value[0] == "[") and ";" not in value
-            return value if is_plain else _FORMULA.sub(rf"\1{shield}", value)
-        return value
+        if not isinstance(value, str):
+            return value
+        text = value if value.isprintable() else _CONTROL.sub(" ", value)
+        is_plain = (text[:1].isalnum() or text[:1] == "[") and ";" not in text  # much quicker than the guard
+        return text if is_plain else guard(text)
 
     with open_text(path, encoding) as file:
         writer = csv.writer(file)
