@@ -1,0 +1,91 @@
+"""Making a project, filling it, and asking where it stands."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from relatum.api.conversion import Inputs, Location, read
+from relatum.errors import SchemaError
+from relatum.formats import raise_if_unreadable
+from relatum.progress import log, track
+from relatum.project import SCHEMA, is_project
+from relatum.project.labels import types_used
+from relatum.project.project import Added, Project
+from relatum.project.schema_file import bundled_names, bundled_schema, read_schema, resolve_arguments
+from relatum.project.settings import checked_settings
+from relatum.project.status import Status
+from relatum.schema import Schema
+
+
+def init(project: Location, schema: Location | Schema | None = None, **settings: object) -> Path:
+    """Make a project folder, and return its path.
+
+    `schema` is `newsroom`, `health`, a TOML file, another project, or labelled files to infer the types from.
+    The keywords are those of `settings.toml`.
+    """
+    chosen = checked_settings({key: value for key, value in settings.items() if value is not None}, "The settings")
+    if chosen.start_from not in ("", "starter"):
+        chosen = chosen.model_copy(update={"start_from": str(Path(chosen.start_from).resolve())})
+    with Project.create(Path(project), None if schema is None else find_schema(schema), chosen) as created:
+        return created.path
+
+
+def find_schema(source: Location | Schema) -> Schema:
+    if isinstance(source, Schema):
+        return source
+    path = Path(source)
+    if os.fspath(source).lower() in bundled_names():
+        return bundled_schema(os.fspath(source).lower())
+    if not path.exists():
+        raise SchemaError(
+            f"There is no schema {os.fspath(source)!r}. Give {', '.join(bundled_names())}, a .toml file or "
+            "labelled files."
+        )
+    if is_project(path) or path.suffix.lower() == ".toml":
+        return resolve_arguments(read_schema(path / SCHEMA if path.is_dir() else path).schema, {}, str(path))
+    inferred = types_used(list(read(path)))
+    if not inferred.entities:
+        raise SchemaError(f"{path} has no labels to infer a schema from. Give labelled files or a .toml file.")
+    return inferred
+
+
+def add(project: Location, inputs: Inputs, *, format: str | None = None, text_column: str | None = None) -> Added:
+    """Add documents, with any labels that they have. Unreadable files raise an error once the rest is in."""
+    unreadable: list[str] = []
+    with Project.open(Path(project)) as opened:
+        added = opened.add(track(read(inputs, format, text_column=text_column, unreadable=unreadable), "Adding"))
+    log.info(f"Added {added.new:,} document{'' if added.new == 1 else 's'}.")
+    for count, remark in [
+        (added.known, "Already in the project"),
+        (added.empty, "Left out, having no text"),
+        (added.labelled, "With new labels"),
+        (added.predicted, "Taken as text alone, since their labels have a model's scores"),
+    ]:
+        if count:
+            log.info(f"{remark}: {count:,}.")
+    if added.new_types:
+        log.warning(f"New types, added to {Path(project, SCHEMA)}: {', '.join(added.new_types)}.")
+    raise_if_unreadable(unreadable)
+    return added
+
+
+def remove(project: Location, documents: Location | Iterable[Location]) -> int:
+    """Erase documents, given by id or by their files, and count them. An unknown one stops it all."""
+    with Project.open(Path(project)) as opened:
+        wanted = [documents] if isinstance(documents, str | os.PathLike) else documents
+        numbers = sorted({number for item in wanted for number in _numbers(opened, os.fspath(item))})
+        if numbers:
+            opened.remove(numbers)
+    return len(numbers)
+
+
+def status(project: Location) -> Status:
+    """How good the project's model is for each relation, and whether more answers would help."""
+    with Project.open(Path(project)) as opened:
+        return opened.status()
+
+
+def _numbers(project: Project, item: str) -> list[int]:
+    is_file = not project.documents.named(item) and os.path.exists(item)  # noqa: PTH110 (an id may be any text)
+    found = [project.documents.with_text(document.text) for document in read(item)] if is_file else []
+    return [number for number in found if number] or [project.documents.number(item)]

@@ -1,0 +1,32 @@
+"""What the model found in a project's documents. What people said overrides it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from relatum.document import Document, Relation
+from relatum.project.documents import ROWS_A_QUERY
+from relatum.project.overlay import overlay, within_schema
+from relatum.project.project import Project
+from relatum.project.records import from_labels
+from relatum.project.type_ids import Types
+
+
+def extracted_documents(project: Project, types: Types) -> Iterator[Document]:
+    """The documents that were read or judged, each as the model found it and people corrected it."""
+    judged, stream = project.judged_documents(types), project.documents.all()
+    while batch := list(islice(stream, ROWS_A_QUERY)):
+        predictions = project.cache.predictions(batch[0][0], batch[-1][0])
+        for number, document in batch:
+            if number in predictions:
+                document = from_labels(predictions[number], document, types)
+            if number in judged:
+                unscored = [replace(relation, score=None) for relation in judged[number].relations or []]
+                document = overlay(document, replace(judged[number], relations=unscored))
+            if document.entities is not None:
+                yield replace(within_schema(document, types.schema), judged=None)
+
+
+def is_checked(_: Document, relation: Relation) -> bool:
+    """Among `extracted_documents`, only what a person said has no score."""
+    return relation.score is None

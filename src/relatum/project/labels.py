@@ -1,0 +1,105 @@
+"""Labels that came with the documents, and the documents as everything known about them labels them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from sqlalchemy import insert, select
+
+from relatum.active.answers import to_documents
+from relatum.active.questions import Answer
+from relatum.document import Document, JudgedStretch, Judgement
+from relatum.project.database import Database
+from relatum.project.documents import Documents, digest, parse_key
+from relatum.project.overlay import moved, overlay, with_offer
+from relatum.project.records import Labels, from_labels, to_labels
+from relatum.project.tables import labels
+from relatum.project.type_ids import Types
+from relatum.schema import EntityType, RelationType, Schema, infer_schema, label_key
+
+
+def is_labelled(document: Document) -> bool:
+    return document.entities is not None and not is_predicted(document)
+
+
+def is_predicted(document: Document) -> bool:
+    """Scores show a model's output, which nobody judged."""
+    items = [*(document.entities or []), *(document.relations or [])]
+    return document.judged is None and any(getattr(item, "score", None) is not None for item in items)
+
+
+def types_used(documents: Sequence[Document]) -> Schema:
+    """The types that the documents use or say were on offer."""
+    schema = infer_schema(documents)
+    judgements = [judgement for document in documents for judgement in document.judged or []]
+
+    def others(attribute: str, names: list[str]) -> list[str]:
+        offered = {label_key(n): n for judgement in judgements for n in getattr(judgement, attribute, None) or ()}
+        return [name for key, name in offered.items() if key not in map(label_key, names)]
+
+    return Schema(
+        (*schema.entities, *map(EntityType, others("entity_types", schema.entity_names))),
+        (*schema.relations, *map(RelationType, others("relation_types", schema.relation_names))),
+    )
+
+
+def store_labels(database: Database, labelled: Sequence[tuple[int, Document]], types: Types, used: Schema) -> int:
+    """Store the labels that are new, and count them. Files are taken to be silent on the types that they never use."""
+    offer = Schema(
+        tuple(EntityType(types.name("entities", types.id("entities", name))) for name in used.entity_names),
+        tuple(RelationType(types.name("relations", types.id("relations", name))) for name in used.relation_names),
+    )
+    rows = []
+    for number, document in labelled:
+        judged = [_spelled_out(judgement, offer) for judgement in document.judgements()]
+        record = to_labels(replace(document, judged=judged), types)
+        if record.entities or any(checked.entity_types or checked.relation_types for checked in record.judged):
+            content = record.model_dump_json(exclude_defaults=True)
+            rows.append({"document": number, "digest": digest(f"{number} {content}"), "content": content})
+    if not rows:
+        return 0
+    with database.writing() as connection:
+        return connection.execute(insert(labels).prefix_with("OR IGNORE"), rows).rowcount
+
+
+def imported_documents(database: Database, documents: Documents, types: Types) -> dict[int, Document]:
+    """The documents that came with labels, by number. Later labels for the same text override earlier ones."""
+    rows = database.rows(select(labels).order_by(labels.c.id))
+    texts, imported = documents.get(row.document for row in rows), {}
+    for row in rows:
+        if row.document in texts:
+            new = from_labels(Labels.model_validate_json(row.content), texts[row.document], types)
+            imported[row.document] = overlay(imported[row.document], new) if row.document in imported else new
+    return imported
+
+
+def with_answers(imported: dict[int, Document], answers: Iterable[Answer], documents: Documents) -> dict[int, Document]:
+    """The imported and the answered documents, by number, with every answer at its place."""
+    answered = defaultdict(list)
+    for sentence in to_documents(answers):
+        number, span = parse_key(sentence.id or "")
+        answered[number].append((span[0], sentence))
+    merged = dict(imported)
+    for number, plain in documents.get(answered).items():
+        for start, sentence in answered[number]:
+            merged[number] = overlay(merged.get(number, plain), moved(sentence, start, plain))
+    return dict(sorted(merged.items()))
+
+
+def simplified(documents: Iterable[Document], schema: Schema) -> Iterator[Document]:
+    """A document that was judged whole for every type needs no `judged`."""
+    for document in documents:
+        whole = [j for j in document.judged or [] if isinstance(j, JudgedStretch) and j.span == (0, len(document.text))]
+        whole = [j for j in whole if set(schema.entity_names) <= set(j.entity_types or ())]
+        if any(set(schema.relation_names) <= set(j.relation_types or ()) for j in whole):
+            yield replace(document, judged=None)
+        elif whole == document.judged and not document.relations and not any(j.relation_types for j in whole):
+            yield replace(document, judged=None, relations=None)
+        else:
+            yield document
+
+
+def _spelled_out(judgement: Judgement, offer: Schema) -> Judgement:
+    """Types that the judgement names stay as they are spelled there; `None` becomes the whole offer."""
+    named = {key: value for key in ("entity_types", "relation_types") if (value := getattr(judgement, key, None))}
+    return replace(with_offer(judgement, offer), **named)

@@ -1,0 +1,1 @@
+"""Alembic's scripts. They run inside one transaction, so an interrupted upgrade changes nothing."""

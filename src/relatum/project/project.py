@@ -1,0 +1,244 @@
+"""One project folder, and what can be done with it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from secrets import token_urlsafe
+from typing import TYPE_CHECKING, Self
+
+from sqlalchemy import func, insert, select
+
+from relatum.active.questions import Answer
+from relatum.document import Document
+from relatum.errors import ProjectError
+from relatum.files import replacing
+from relatum.models.base import Model, RunOptions, TrainOptions
+from relatum.models.systems import fit_model
+from relatum.progress import log
+from relatum.project import DATABASE, SCHEMA, is_project, labels, tables
+from relatum.project.answer_log import AnswerLog, Entry, not_undone
+from relatum.project.cache import Cache
+from relatum.project.database import open_database
+from relatum.project.documents import Documents
+from relatum.project.overlay import within_schema
+from relatum.project.records import to_answer
+from relatum.project.schema_file import StoredSchema, read_schema
+from relatum.project.settings import Settings, read_settings, write_settings
+from relatum.project.status import Status
+from relatum.project.trained import Job, TrainedModels
+from relatum.project.type_ids import Types, register_types
+from relatum.schema import Schema
+
+if TYPE_CHECKING:
+    from relatum.project.learning import Learning
+
+SETTINGS = "settings.toml"
+BATCH_DOCUMENTS, BATCH_CHARACTERS = 500, 1_000_000  # of one transaction, during which answers wait
+
+
+@dataclass
+class Added:
+    """What `add` did, in documents."""
+
+    new: int = 0
+    known: int = 0  # their text was there already
+    empty: int = 0
+    labelled: int = 0  # came with labels that are new
+    predicted: int = 0  # came with a model's scores, so only their text was taken
+    new_types: tuple[str, ...] = ()
+
+
+class Project:
+    """Get one from `create` or `open`. Threads and processes may share it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.database = open_database(path / DATABASE)
+        self.documents = Documents(self.database)
+        self.log = AnswerLog(self.database)
+        self.trained = TrainedModels(self.database, path / "trained")
+
+    @classmethod
+    def create(cls, path: str | Path, schema: Schema | None = None, settings: Settings | None = None) -> Self:
+        """Make a project in a new folder, or beside what a folder holds. Without a schema, one found there is used."""
+        path = Path(path)
+        if is_project(path):
+            raise ProjectError(f"{path} is a project already. Add to it with `relatum add`, or choose another name.")
+        if path.is_file():
+            raise ProjectError(f"{path} is a file, and a project is a folder. Choose another name.")
+        found = read_schema(path / SCHEMA).schema if (path / SCHEMA).exists() else None
+        if found and schema and found != schema:
+            raise ProjectError(f"{path / SCHEMA} exists. Leave out the schema to use that one, or move it away.")
+        if (path / SETTINGS).exists() and read_settings(path / SETTINGS) != (settings or Settings()):
+            raise ProjectError(f"{path / SETTINGS} exists, with other settings. Move it away.")
+        path.mkdir(parents=True, exist_ok=True)
+        write_settings(path / SETTINGS, settings or Settings())
+        with replacing(path / DATABASE) as new:  # the last thing to appear, so that a failed start can be repeated
+            database = open_database(new)
+            try:
+                register_types(database, StoredSchema(schema or found or Schema()), path / SCHEMA, write=True)
+            finally:
+                database.close()
+        return cls(path)
+
+    @classmethod
+    def open(cls, path: str | Path) -> Self:
+        if not is_project(path):
+            raise ProjectError(f"{path} is not a project: it has no {DATABASE}. Make one with `relatum init {path}`.")
+        return cls(Path(path))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.database.close()
+        if "cache" in vars(self):
+            self.cache.close()
+
+    @cached_property
+    def cache(self) -> Cache:
+        return Cache(self.path / "cache.sqlite")
+
+    @cached_property
+    def identity(self) -> str:
+        return str(self.database.value(select(tables.identity.c.id)))
+
+    def secrets(self, annotators: Sequence[str], renew: bool = False) -> dict[str, str]:
+        """Each annotator's secret. It stays the same from one run to the next, so that their links go on working."""
+        rows = [{"name": name, "secret": token_urlsafe(24)} for name in annotators]
+        with self.database.writing() as connection:
+            connection.execute(insert(tables.annotators).prefix_with("OR REPLACE" if renew else "OR IGNORE"), rows)
+            stored = {row.name: row.secret for row in connection.execute(select(tables.annotators))}
+        return {name: stored[name] for name in annotators}
+
+    def types(self) -> Types:
+        """The schema as its file now stands."""
+        return register_types(self.database, read_schema(self.path / SCHEMA), self.path / SCHEMA)
+
+    def set_schema(self, schema: StoredSchema) -> Types:
+        return register_types(self.database, schema, self.path / SCHEMA, write=True)
+
+    def settings(self) -> Settings:
+        return read_settings(self.path / SETTINGS)
+
+    def stamp(self) -> tuple[object, ...]:
+        """Changes with anything, other than answers and new documents, that the learners were built from."""
+        counts = [self.database.value(select(func.max(table.c.id))) for table in (tables.labels, tables.removals)]
+        return (self.types().stored, self.settings(), *counts)
+
+    def add(self, documents: Iterable[Document]) -> Added:
+        """Store the texts that are new, and any labels. If it is interrupted, run it again."""
+        self.types()  # a broken schema is best known before a long import
+        added, labelled = Added(), []
+        for batch in _batches(documents):
+            with_text = [document for document in batch if document.text.strip()]
+            added.empty += len(batch) - len(with_text)
+            for document, (number, is_new) in zip(with_text, self.documents.add(with_text), strict=True):
+                added.new += is_new
+                added.known += not is_new
+                added.predicted += labels.is_predicted(document)
+                if labels.is_labelled(document):
+                    labelled.append((number, document))
+        if labelled:
+            used = labels.types_used([document for _, document in labelled])
+            types, added.new_types = self._extend_schema(used)
+            added.labelled = labels.store_labels(self.database, labelled, types, used)
+        return added
+
+    def remove(self, numbers: Sequence[int]) -> None:
+        """Erase documents with their answers, labels and features, and every model that learnt from them."""
+        query = select(tables.answers.c.document).union(select(tables.labels.c.document))
+        if {number for (number,) in self.database.rows(query)} & set(numbers):
+            self.trained.erase()
+        self.cache.erase(numbers)
+        with self.database.writing() as connection:
+            self.documents.erase(connection, numbers)
+        self.database.forget_deleted()
+
+    def as_answers(self, entries: Iterable[Entry], types: Types) -> list[Answer]:
+        """The entries that are not undone, as the question loop knows them."""
+        kept = not_undone(entries)
+        texts = self.documents.get(reply.asked.document for _, reply in kept)
+        return [
+            to_answer(reply, entry.annotator, texts[reply.asked.document].text[slice(*reply.asked.sentence)], types)
+            for entry, reply in kept
+            if reply.asked.document in texts
+        ]
+
+    def imported_documents(self, types: Types) -> dict[int, Document]:
+        return labels.imported_documents(self.database, self.documents, types)
+
+    def judged_documents(self, types: Types, audits: bool = True) -> dict[int, Document]:
+        """By number, each document with all that people said about it."""
+        answers = [a for a in self.as_answers(self.log.entries(), types) if audits or not a.question.audit]
+        return labels.with_answers(self.imported_documents(types), answers, self.documents)
+
+    def labelled_documents(self) -> Iterator[Document]:
+        """The documents that have labels or answers. Those of a removed type are there too, under its last name."""
+        types = self.types()
+        return labels.simplified(self.judged_documents(types).values(), types.schema)
+
+    def status(self) -> Status:
+        types = self.types()
+        annotators = Counter(entry.annotator for entry, reply in not_undone(self.log.entries()) if not reply.skipped)
+        imported = self.database.value(select(func.count(tables.labels.c.document.distinct())))
+        status = Status(len(self.documents), imported, dict(annotators), types.schema)
+        if not annotators and not imported:
+            return status
+        learning = self._learning()
+        return replace(status, report=learning.loop.report(), contest=learning.contest)
+
+    def model(self, options: RunOptions | None = None) -> Model:
+        """The model that `status` describes."""
+        return self._learning(options).loop.model()
+
+    def train(self, options: TrainOptions | None = None) -> Model:
+        """Bring the project's model up to date. A system other than `joint` is trained apart, and given as it is."""
+        options, learning = options or TrainOptions(), self._learning()
+        if options.system != "joint":
+            schema, judged = learning.types.schema, self.judged_documents(learning.types, audits=False)
+            return fit_model([within_schema(d, schema) for d in judged.values()], schema, learning.completed(options))
+        if not learning.train(_train_here, options):
+            log.info("There are too few answers to fine-tune on, so this is the model that asks the questions.")
+        learning.adopt_newest()
+        if contest := learning.contest:
+            log.info(Status.describe_contest(contest))
+        return learning.loop.model()
+
+    def _learning(self, options: RunOptions | None = None) -> "Learning":
+        from relatum.project.learning import Learning
+
+        learning = Learning(self, options)
+        learning.loop.refit()
+        learning.adopt_newest()
+        return learning
+
+    def _extend_schema(self, used: Schema) -> tuple[Types, tuple[str, ...]]:
+        types = self.types()
+        entities = tuple(kind for kind in used.entities if not types.find("entities", kind.name))
+        relations = tuple(kind for kind in used.relations if not types.find("relations", kind.name))
+        if entities or relations:
+            schema = Schema((*types.schema.entities, *entities), (*types.schema.relations, *relations))
+            types = self.set_schema(replace(types.stored, schema=schema))
+        return types, (*(kind.name for kind in entities), *(kind.name for kind in relations))
+
+
+def _train_here(job: Job, folder: Path) -> None:
+    fit_model(job.documents, job.schema, job.options).save(folder)
+
+
+def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch, size = [], 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.text)
+        if len(batch) >= BATCH_DOCUMENTS or size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
