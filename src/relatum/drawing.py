@@ -57,7 +57,7 @@ def _lines(text: str, unbreakable: list[Span]) -> list[Span]:
     waiting = sorted(unbreakable, reverse=True)
     lines, start, candidate, reach = [], 0, 0, 0
     for word in re.finditer(rf"\S{{1,{COLUMNS}}}\s*", text):
-        if candidate > start and word.end() - start > COLUMNS:
+        if candidate > start + COLUMNS // 4 and word.end() - start > COLUMNS:
             lines.append((start, candidate))
             start = candidate
         while waiting and waiting[-1][0] < word.end():
@@ -100,8 +100,8 @@ def _line(document: Document, line: Span, marks: list[Entity], arcs: list[Relati
     ends = [(sum(extent(entities[r.head])) / 2, sum(extent(entities[r.tail])) / 2, r) for r in arcs]
     for head, tail, relation in sorted(ends, key=lambda arc: abs(arc[0] - arc[1])):
         inward = 1 if head <= tail else -1
-        level = _level(above, *_with_label(min(head, tail) + 4, max(head, tail) - 4, _wording(relation)))
-        nudge = inward * max(9 - 4 * level, -7)  # so that arcs which share an entity do not share a leg
+        level = _level(above, *_with_label(min(head, tail) + 1, max(head, tail) - 1, _wording(relation)))
+        nudge = inward * max(9 - 3 * level, 2)  # so that the arcs of one entity stay apart
         shapes.append(_arc(head + nudge, tail - nudge, -28 - LEVEL * level, inward, relation))
     top, bottom = 22 + LEVEL * len(above) + (6 if above else -6), 8 + 17 * len(below)
     width = round(edges[-1] + MARGIN)

@@ -53,3 +53,8 @@ def test_a_submission_folder_borrows_the_gold_text(tmp_path):
 def test_mistakes_are_named(files, gold, predicted, metric, message):
     with pytest.raises(relatum.RelatumError, match=message):
         relatum.evaluate(files[gold], files[predicted], metric)
+
+
+def test_gold_without_entity_types_accepts_any(tmp_path):
+    (tmp_path / "gold.csv").write_text("sentence,head,tail,relation\nAna dirige Solmar.,Ana,Solmar,runs\n")
+    assert relatum.evaluate(tmp_path / "gold.csv", [marked(TEXT, [(0, "runs", 1)])]).relations.f1 == 1

@@ -1,13 +1,14 @@
 """The verb `evaluate`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from relatum.api.conversion import Inputs, read
 from relatum.document import Document
 from relatum.errors import InputError
+from relatum.formats.checks import UNTYPED
 from relatum.scoring.alignment import is_judged
 from relatum.scoring.bootstrap import Difference, f1_interval, paired_difference
 from relatum.scoring.ehealth import ehealth_scores
@@ -60,11 +61,14 @@ def evaluate(
     truth = list(read(gold))
     if not any(map(is_judged, truth)):
         raise InputError(f"{_name(gold, 'The gold data')} has no labelled document. Give the gold labels first.")
+    is_untyped = {entity.label for document in truth for entity in document.entities or []} == {UNTYPED}
 
     def score(predictions: Inputs, role: str) -> Scores:
         documents = list(read(predictions, gold=truth))
         if documents and all(document.entities is None for document in documents):
             raise InputError(f"{_name(predictions, role)} has text but no predictions. Give what `extract` wrote.")
+        if is_untyped:
+            documents = list(map(_untyped, documents))
         try:
             return METRICS[metric](truth, documents)
         except InputError as error:
@@ -81,6 +85,11 @@ def evaluate(
     return Evaluation(
         scores.entities, scores.relations, scores.documents, scores.skipped, metric, intervals, differences
     )
+
+
+def _untyped(document: Document) -> Document:
+    """For gold data that gives no entity types, such as a typed table, any predicted type is right."""
+    return replace(document, entities=document.entities and [replace(e, label=UNTYPED) for e in document.entities])
 
 
 def _name(inputs: Inputs, role: str) -> str:

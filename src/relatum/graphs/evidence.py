@@ -59,7 +59,7 @@ class Evidence:
     reprints: list[Source] | None = None
 
     def to_json(self) -> dict[str, Any]:
-        record = {
+        record: dict[str, Any] = {
             "document": self.source.id,
             "sentence": self.sentence,
             "head": shifted(self.head.spans, self.head_shift),

@@ -12,8 +12,8 @@ import regex
 class Kind(StrEnum):
     """The rules that an entity type's names follow, each with the labels that call for it."""
 
-    PERSON = "per pers peop person persons people personne persona"
-    ORGANISATION = "org organisation organization organizacion company entreprise societe empresa institution"
+    PERSON = "per pers peop person persons people personne persona human politician"
+    ORGANISATION = "org organisation organization organizacion company entreprise societe empresa institution party"
     PLACE = "loc gpe location place city country lieu ville pays lugar ciudad pais"
     TERM = ""  # every other type
 

@@ -52,8 +52,8 @@ class Guard:
         inline_scripts: tuple[str, ...] = (),
     ) -> None:
         self.app, self.max_body, self.public, self.inline_scripts = app, max_body, public, inline_scripts
-        tokens: dict[str | None, str | None] = {None: token, **(users or {})}
-        self.users = {_proof(secret): name for name, secret in tokens.items() if secret}
+        tokens = [(None, token), *(users or {}).items()]
+        self.users = {_proof(secret): name for name, secret in tokens if secret}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

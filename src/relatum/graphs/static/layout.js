@@ -51,9 +51,9 @@ function spread(part) {
         const dx = xs[a] - xs[b];
         const dy = ys[a] - ys[b];
         const apart = Math.sqrt(dx * dx + dy * dy) || 1;
-        const isCrowded = round > 100 && apart < 0.7 * EDGE_LENGTH; // names need room, whatever the graph says
-        const distance = isCrowded ? 0.7 * EDGE_LENGTH : wanted[a][b];
-        const weight = (isCrowded ? 8 : 1) / (distance * distance);
+        const isCrowded = round > 100 && apart < 0.9 * EDGE_LENGTH; // names need room, whatever the graph says
+        const distance = isCrowded ? 0.9 * EDGE_LENGTH : wanted[a][b];
+        const weight = (isCrowded ? 15 : 1) / (distance * distance);
         x += weight * (xs[b] + (distance * dx) / apart);
         y += weight * (ys[b] + (distance * dy) / apart);
         total += weight;

@@ -141,7 +141,8 @@ def _text(task: Task, number: int, key: str) -> str:
 
 def _prediction(document: Document, configuration: Configuration, version: str) -> dict[str, Any]:
     """Only declared labels: Label Studio strips any other on saving, which would make a denied tie a bare arrow."""
-    entities, positions, relations = [], {}, []
+    entities, relations = [], []
+    positions: dict[int, int] = {}
     for position, entity in enumerate(document.entities or []):
         if label := _spelled(entity.label, configuration.entity_labels):
             positions[position] = len(positions)
