@@ -1,7 +1,7 @@
 // @ts-check
 /** @import { GraphData, GraphEdge, GraphNode, LabelType, Scene } from "./types" */
 
-const MOST_EDGES_PER_NODE = 3; // drawn on average; a dense corner of a large graph would be a blot
+const MOST_EDGES_PER_NODE = 2; // drawn on average; a dense corner of a large graph would be a blot
 const SMALL_SCENE = 24; // below this many nodes, the neighbours' neighbours are drawn too
 
 /** @param {string} text */
