@@ -184,6 +184,14 @@ def test_label_studio_finds_a_short_text_under_any_key(load):
     assert [document.text for document in load({"e.json": tasks})] == ["Oui.", "Non."]
 
 
+def test_a_correction_made_in_label_studio_outranks_what_was_imported(load, tmp_path):
+    convert(marked("[Orla Fenwyck|PER] founded Dravix."), tmp_path / "e.json", to_format="label-studio")
+    [task] = json.loads((tmp_path / "e.json").read_text())
+    task["annotations"][0].setdefault("ground_truth", True)  # as the server does on import
+    task["annotations"].append({"result": [region("b", 21, 27, "ORG")]})
+    assert names(load({"e.json": [task]})[0]) == ["Dravix"]
+
+
 def test_old_label_studio_exports_count_in_utf16(load):
     result = [region("a", 5, 18, "PER", text="Maëlle Torvic")]
     [document] = load({"e.json": [{"data": {"text": PARTY}, "completions": [{"result": result}]}]})

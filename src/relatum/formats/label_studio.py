@@ -123,7 +123,8 @@ def _task(document: Document, export: Export) -> Record:
         prediction = {"result": to_result(document), "model_version": "relatum", "score": fmean(scores or [1])}
         return {"data": data, "predictions": [prediction]}
     export.lose_unknown(document)
-    return {"data": data, "annotations": [{"result": to_result(document)}]}
+    # An import counts as ground truth unless told otherwise, and would then outrank anyone's later correction.
+    return {"data": data, "annotations": [{"result": to_result(document), "ground_truth": False}]}
 
 
 def _configuration(entity_types: set[str], relation_types: set[str]) -> str:
