@@ -18,6 +18,7 @@ from relatum.document import (
     Types,
     on_offer,
 )
+from relatum.schema import Schema
 
 Mention = tuple[Spans, str]
 Link = tuple[Mention, str, Mention]
@@ -57,14 +58,17 @@ def to_documents(answers: Iterable[Answer]) -> list[Document]:
     return [to_document(group) for group in by_sentence(standing(answers)).values()]
 
 
-def to_document(answers: Sequence[Answer]) -> Document:
-    """What the standing answers about one sentence say. Where two overlap, the later is believed."""
+def to_document(answers: Sequence[Answer], schema: Schema | None = None) -> Document:
+    """What the standing answers about one sentence say, of the schema's types. In a conflict the later is believed."""
     known = _Known()
     for answer in answers:
         if isinstance(answer.question, PairQuestion):
             known.take_pair(answer.question, answer)
         else:
             known.take_sentence(answer.question, answer)
+    if schema:
+        known.mentions = {mention for mention in known.mentions if mention[1] in schema.entity_names}
+        known.links = {link: found for link, found in known.links.items() if link[1] in schema.relation_names}
     sentence = answers[0].question.sentence
     return known.document(sentence.text, sentence.key)
 

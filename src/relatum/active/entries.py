@@ -1,0 +1,211 @@
+"""A sentence as the learner sees it: its entities, their pairs and their features, computed once."""
+
+import json
+from collections.abc import MutableMapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from hashlib import sha256
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from relatum import __version__
+from relatum.active.cues import Cues, overall_meaning
+from relatum.active.questions import PairKey, Sentence, pair_key
+from relatum.active.repeats import lot
+from relatum.document import Document, Entity, JudgedMention, JudgedPair, JudgedStretch, on_offer, surface
+from relatum.models.base import Model
+from relatum.models.joint.passages import SpanIndex
+from relatum.models.quick.blend import Blend, Member
+from relatum.models.quick.encoder import unit
+from relatum.models.quick.pairs import Links, PairReader
+from relatum.models.quick.ridge import Ridge
+from relatum.models.quick.tagger import decode_entities, describe_words
+
+AUDITED_SHARE = 0.1  # of the sentences; they are kept for audits, so that those measure text not trained on
+
+
+@dataclass(frozen=True)
+class Tagger:
+    """The head that finds the entity types which the starter does not know, and how many sentences taught it."""
+
+    head: Ridge | None = None
+    sentences: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    sentence: Sentence
+    found: tuple[Entity, ...]  # given, or found by the models
+    entities: tuple[Entity, ...]  # the same, as the answers corrected them
+    tagged_after: int  # sentences, when its entities were found
+    doubt: float  # the tagger's
+    meaning: np.ndarray
+    entity_likeness: np.ndarray  # to each entity type's description
+    # A row for each pair:
+    ends: np.ndarray
+    allowed: np.ndarray
+    features: np.ndarray
+    likeness: np.ndarray  # to each relation's description
+    starter_scores: np.ndarray
+
+    @cached_property
+    def rows(self) -> dict[PairKey, list[int]]:
+        rows: dict[PairKey, list[int]] = {}
+        for row, (first, second) in enumerate(self.ends.tolist()):
+            rows.setdefault(pair_key(self.sentence.key, self.entities[first], self.entities[second]), []).append(row)
+        return rows
+
+    @cached_property
+    def is_for_audits(self) -> bool:
+        return is_for_audits(self.sentence)
+
+    @property
+    def document(self) -> Document:
+        return Document(self.sentence.text, self.sentence.key, entities=list(self.entities))
+
+
+class Preparer:
+    """Makes entries, from the cache where it can."""
+
+    def __init__(self, reader: PairReader, starter: Model | None, cache: MutableMapping[str, bytes] | None) -> None:
+        self.reader, self.links, self.cache = reader, reader.links, cache
+        schema = self.schema = reader.links.schema
+        self.starter = Member.of("starter", starter, schema) if starter else None
+        self._suggester = Blend(schema, [self.starter] if self.starter else [])
+        self.learnt = [name for name in schema.entity_names if not starter or name not in starter.schema.entity_names]
+        self._entity_cues, self._relation_cues = Cues(reader, schema.entities), Cues(reader, schema.relations)
+        self._setting = repr((__version__, reader.encoder.fingerprint, schema, starter and starter.schema))
+
+    def prepare(
+        self, sentence: Sentence, tagger: Tagger, known: Document | None = None, earlier: Entry | None = None
+    ) -> Entry:
+        """The entry of a sentence, given what is `known` of it. An `earlier` one is reused as far as it holds."""
+        earlier = earlier or self._cached(sentence)
+        if earlier and earlier.entities == corrected(earlier.found, known):
+            return earlier
+        return self.renew(sentence, tagger, known, earlier and earlier.found)
+
+    def renew(
+        self, sentence: Sentence, tagger: Tagger, known: Document | None, found: tuple[Entity, ...] | None = None
+    ) -> Entry:
+        entry = self.read(sentence, tagger, known, found)
+        if self.cache is not None:
+            self.cache[sentence.key] = self._packed(entry)
+        return entry
+
+    def read(
+        self, sentence: Sentence, tagger: Tagger, known: Document | None, found: tuple[Entity, ...] | None = None
+    ) -> Entry:
+        text = sentence.text
+        passages = list(self.reader.passages(text, [(0, len(text))]))
+        read = [self.reader.encoder.read(passage) for passage in passages]
+        found, doubt = sentence.entities if found is None else found, 0.0
+        if found is None:
+            found = (
+                tuple(self._suggester.extract(text).entities or ())
+                if len(self.learnt) < len(self.schema.entities)
+                else ()
+            )
+            for passage, states in zip(passages, read, strict=True) if tagger.head else ():
+                assert tagger.head
+                scores = tagger.head.score(describe_words(text, passage, states))
+                tagged = decode_entities(text, passage, scores, self.schema.entity_names)
+                found += tuple(entity for entity in tagged if passage.owns(entity.start, entity.end))
+                doubt += float((scores * (1 - scores)).clip(0).sum()) / len(scores) ** 0.5 / len(passages)
+        found = tuple(replace(e, text=surface(text, e.spans)) for e in found if e.label in self.schema.entity_names)
+        entities = corrected(found, known)
+        index = SpanIndex(text, [entity.spans for entity in entities])
+        pairs = [self.reader.pairs_in(passage, entities, index) for passage in passages]
+        described = [self.reader.describe(*part) for part in zip(pairs, read, strict=True) if len(part[0].ends)]
+        ends = np.concatenate([part.ends for part in pairs])
+        likeness = [self._relation_cues.likeness(meanings.astype(np.float32)) for _, meanings in described]
+        return Entry(
+            sentence,
+            found,
+            entities,
+            tagger.sentences,
+            doubt,
+            overall_meaning(read),
+            self._entity_cues.likeness(unit(np.concatenate([states.last for states in read]))).max(0),
+            ends,
+            np.concatenate([part.allowed for part in pairs]),
+            np.concatenate([features for features, _ in described] or [np.zeros((0, 0), np.float16)]),
+            np.concatenate([np.zeros((0, len(self.links.names)), np.float32), *likeness]),
+            link_scores(self._suggester, self.links, [Document(text, entities=list(entities))], [ends]),
+        )
+
+    def _fingerprint(self, sentence: Sentence) -> str:
+        given = sentence.entities and [(entity.label, entity.spans) for entity in sentence.entities]
+        return sha256(repr((self._setting, sentence.text, given)).encode()).hexdigest()
+
+    def _packed(self, entry: Entry) -> bytes:
+        arrays = {name: np.ascontiguousarray(v) for name, v in vars(entry).items() if isinstance(v, np.ndarray)}
+        lists = [[(e.label, e.spans, e.score) for e in entities] for entities in (entry.found, entry.entities)]
+        rest = json.dumps([self._fingerprint(entry.sentence), lists, entry.tagged_after, entry.doubt])
+        return bytes(save(arrays | {"rest": np.frombuffer(rest.encode(), np.uint8)}))
+
+    def _cached(self, sentence: Sentence) -> Entry | None:
+        try:
+            arrays = load(self.cache.get(sentence.key, b"") if self.cache is not None else b"")
+        except SafetensorError:
+            return None
+        fingerprint, lists, tagged_after, doubt = json.loads(arrays.pop("rest").tobytes())
+        if fingerprint != self._fingerprint(sentence):
+            return None
+        found, entities = (
+            tuple(Entity(label, tuple(map(tuple, s)), score, surface(sentence.text, s)) for label, s, score in listed)
+            for listed in lists
+        )
+        return Entry(sentence, found, entities, tagged_after, doubt, **arrays)
+
+
+def is_for_audits(sentence: Sentence) -> bool:
+    return not sentence.searched and lot(sentence.text, "audit") < AUDITED_SHARE
+
+
+def corrected(found: Sequence[Entity], known: Document | None) -> tuple[Entity, ...]:
+    """The entities in text order, less those that answers ruled out, plus those that they added."""
+    known = known or Document("")
+    listed = {(entity.spans, entity.label): entity for entity in known.entities or []}
+
+    def is_ruled_out(entity: Entity) -> bool:
+        return any(
+            on_offer(entity.label, judged.entity_types)
+            and (judged.spans == entity.spans if isinstance(judged, JudgedMention) else _holds(judged, entity))
+            for judged in known.judgements()
+            if not isinstance(judged, JudgedPair)
+        )
+
+    kept = listed | {(e.spans, e.label): e for e in found if (e.spans, e.label) in listed or not is_ruled_out(e)}
+    return tuple(sorted(kept.values(), key=lambda entity: (entity.start, -entity.end, entity.label)))
+
+
+def _holds(stretch: JudgedStretch, entity: Entity) -> bool:
+    return stretch.span[0] <= entity.start and entity.end <= stretch.span[1]
+
+
+def in_context(known: Document, entities: Sequence[Entity]) -> Document:
+    """What is known, with the sentence's other entities beside it: a pair is read in their light."""
+    places = {(entity.spans, entity.label): number for number, entity in enumerate(entities)}
+    moved = [places[entity.spans, entity.label] for entity in known.entities or []]
+    return replace(
+        known,
+        entities=list(entities),
+        relations=[replace(r, head=moved[r.head], tail=moved[r.tail]) for r in known.relations or []],
+        judged=[
+            replace(j, head=moved[j.head], tail=moved[j.tail]) if isinstance(j, JudgedPair) else j
+            for j in known.judgements()
+        ],
+    )
+
+
+def link_scores(model: Model, links: Links, documents: Sequence[Document], ends: Sequence[np.ndarray]) -> np.ndarray:
+    """[pair, link]: the probabilities that a model of the same schema gives to some pairs of each document."""
+    forward = [(number, first, second) for number, own in enumerate(ends) for first, second in own.tolist()]
+    if not forward:
+        return np.zeros((0, links.count), np.float32)
+    scores = model.score_pairs(documents, forward + [(number, second, first) for number, first, second in forward])
+    ahead, back = np.split(scores.astype(np.float32), 2)
+    return np.concatenate([np.maximum(ahead, back * links.symmetric), back * ~links.symmetric], 1)

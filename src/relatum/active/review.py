@@ -1,0 +1,54 @@
+"""Looking at one sentence on request, and back at the answers."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from relatum.active.choice import Fitted
+from relatum.active.entries import Entry
+from relatum.active.lessons import FOLDS
+from relatum.active.plan import pair_question, sentence_question
+from relatum.active.questions import Answer, PairQuestion, SentenceQuestion, pair_key
+from relatum.active.ranking import with_starter
+from relatum.document import Document
+from relatum.scoring.items import Coverage
+
+
+def entry_scores(fitted: Fitted, entry: Entry) -> np.ndarray:
+    head, rows = fitted.quick.pairs, len(entry.ends)
+    scores = head.score(entry.features) if head and rows else np.zeros((rows, fitted.quick.links.outputs), np.float32)
+    return with_starter(fitted, scores, entry.starter_scores)
+
+
+def filled_in(fitted: Fitted, entry: Entry, known: Document | None) -> SentenceQuestion:
+    """The sentence with what is known of it, and the model's guesses for the rest."""
+    question = sentence_question(entry, entry_scores(fitted, entry), fitted.quick.links)
+    if not known:
+        return question
+    judged, spans = Coverage(known), [entity.spans for entity in entry.entities]
+    guesses = (r for r in question.relations if not judged.has_relation(r.label, spans[r.head], spans[r.tail], True))
+    return replace(question, relations=(*(known.relations or []), *guesses))
+
+
+def pair_questions(fitted: Fitted, entry: Entry) -> list[PairQuestion]:
+    links, scores = fitted.quick.links, entry_scores(fitted, entry)
+    related = links.probabilities(scores, entry.allowed).sum(1)
+    return [pair_question(entry, row, scores[row], links) for row in np.argsort(-related, kind="stable")]
+
+
+def doubted_answers(fitted: Fitted, answers: list[Answer]) -> list[tuple[Answer, float]]:
+    """The answers that a learner fitted without their sentences finds less likely than not, the least likely first."""
+    examples, by_key = fitted.examples, {answer.question.key: answer for answer in answers}
+    if not examples.sources:
+        return []
+    unseen = np.sum([fitted.unseen(fold) for fold in range(FOLDS)], 0)
+    probabilities = fitted.mixed(examples.column("starter_scores"), unseen, fitted.starter_shares)
+    given, offered = (part[:, : unseen.shape[1]] for part in (examples.targets.values, examples.targets.known))
+    agreed = np.where(given.any(1), (probabilities * given).sum(1), 1 - (probabilities * offered).sum(1)).clip(0, 1)
+    doubted = []
+    for number in np.argsort(agreed, kind="stable")[: (agreed < 0.5).sum()]:
+        lesson, row = examples.sources[number]
+        first, second = (lesson.entry.entities[end] for end in lesson.entry.ends[row])
+        if answer := by_key.get(pair_key(lesson.entry.sentence.key, first, second)):
+            doubted.append((answer, round(float(agreed[number]), 3)))
+    return doubted
