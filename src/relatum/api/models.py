@@ -92,8 +92,6 @@ def extract(
     Files that cannot be read are named in an error at the end, once all the others are written.
     """
     target = None if out is None else Path(out)
-    if target and any(path.exists() and target.exists() and path.samefile(target) for path in _paths(inputs)):
-        raise InputError(f"{target} is both an input and the output. Write to another path.")
     unreadable: list[str] = []
     documents = read(inputs, from_format, text_column=text_column, unreadable=unreadable, exclude=target)
     if not isinstance(model, Model):

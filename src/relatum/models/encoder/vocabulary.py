@@ -6,7 +6,7 @@ outside the networks: once per model, as int8, and mapped from disk rather than 
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
 from unicodedata import normalize
@@ -60,7 +60,7 @@ class Vocabulary:
         np.save(folder / TABLE, self.table)
         np.save(folder / SCALES, self.scales)
 
-    @property
+    @cached_property
     def mask_id(self) -> int | None:
         added = self.tokenizer.get_added_tokens_decoder().items()
         return next((number for number, token in added if token.content.lower() in ("<mask>", "[mask]")), None)

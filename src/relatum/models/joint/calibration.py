@@ -15,7 +15,7 @@ from relatum.scoring.strict import strict_scores
 
 CANDIDATES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 CAUTION = 2.5  # the F1 that a threshold must gain for each unit it moves, times the root of the gold count
-CLEAR_LOSS = 0.01
+CLEAR_LOSS = 0.02  # rounding alone moves F1 by 0.01 on a hundred sentences
 
 
 def calibrate(model: JointModel, held_out: Sequence[Document], trained_on: Sequence[Document]) -> JointModel:

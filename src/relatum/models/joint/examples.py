@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from relatum.document import JudgedMention, JudgedPair, JudgedStretch, Types, on_offer
+from relatum.document import JudgedMention, JudgedPair, JudgedStretch, Span, Types, on_offer
 from relatum.models.joint.excerpts import Excerpt
 from relatum.models.joint.passages import Mention, Passage, in_text_order, mention_arrays
 from relatum.models.joint.plan import span_kinds
@@ -23,6 +23,7 @@ class PairTargets:
 class Example:
     passage: Passage
     ruled_out: np.ndarray  # [first word, width - 1, class]: the classes that a span is known not to have
+    names: dict[Span, frozenset[int]]  # the kinds of each entity that holds no other
     pairs: list[PairTargets]  # among entities, and among the pieces of discontinuous ones
 
 
@@ -31,7 +32,13 @@ def make_example(excerpt: Excerpt, labels: Labels, settings: Settings) -> Exampl
     ruled_out = _ruled_out(excerpt, labels, settings)
     pairs = [_relation_targets(excerpt, labels, settings), _piece_targets(excerpt, labels, settings)]
     pairs = [targets for targets in pairs if targets.known.any()]
-    return Example(excerpt.passage, ruled_out, pairs) if pairs or ruled_out.any() else None
+    return Example(excerpt.passage, ruled_out, _innermost(excerpt, labels), pairs) if pairs or ruled_out.any() else None
+
+
+def _innermost(excerpt: Excerpt, labels: Labels) -> dict[Span, frozenset[int]]:
+    kinds = span_kinds(excerpt, labels.kinds[:-1])
+    edges = {edge for span in kinds for edge in span}
+    return {span: frozenset(kinds[span]) for span in kinds if edges.isdisjoint(range(span[0] + 1, span[1]))}
 
 
 def _ruled_out(excerpt: Excerpt, labels: Labels, settings: Settings) -> np.ndarray:

@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from relatum.errors import ModelError
 from relatum.models.encoder.vocabulary import Vocabulary
+from relatum.models.joint.augmentation import Augmenter
 from relatum.models.joint.dropout import use_strip_dropout
 from relatum.models.joint.examples import Example
 from relatum.models.joint.network import Network
@@ -17,6 +18,7 @@ from relatum.models.joint.passages import padded
 from relatum.progress import has_bars, log, track
 
 FEWEST_EPOCHS, FEWEST_STEPS, SHORTEST_EPOCH = 2, 240, 8
+HEAVIEST_LINKS = 4
 
 
 @dataclass(frozen=True)
@@ -24,12 +26,13 @@ class Recipe:
     """How long and how hard to train. A preset is one of these."""
 
     layers: int | None = 8  # of the default encoder; another encoder is used whole
-    most_epochs: int = 30
+    most_epochs: int = 24
     subwords: int = 600_000  # read in all, at most: this bounds the time on a large corpus
     batch_subwords: int = 256
     encoder_rate: float = 2e-4  # for an encoder 384 wide; wider ones get less
     head_rate: float = 1.5e-3
-    masked_share: float = 0.1
+    masked_share: float = 0.1  # of subwords
+    swapped_share: float = 0.2  # of names
 
 
 PRESETS = {"fast": Recipe(), "best": Recipe(layers=None, most_epochs=60, subwords=3_000_000)}
@@ -41,6 +44,8 @@ def train_network(
     """Fit the network in place, and leave it on the CPU."""
     rng = np.random.default_rng(seed)
     batches = _schedule(examples, recipe, epochs, rng)
+    augmenter = Augmenter(examples, vocabulary, rng)
+    link_weight = _link_weight(examples)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     bf16 = _is_fast_at_bf16(device)
     log.info(
@@ -56,8 +61,8 @@ def train_network(
     for step, batch in enumerate(track(batches, "Training"), 1):
         if step % warm_up == 0 and not has_bars():
             log.info("Training: step %d of %d.", step, len(batches))
-        inputs = _span_inputs(batch, vocabulary, recipe.masked_share, rng)
-        loss = _loss(network, batch, [torch.from_numpy(array).to(device) for array in inputs], bf16)
+        inputs = _span_inputs(batch, augmenter, recipe)
+        loss = _loss(network, batch, [torch.from_numpy(array).to(device) for array in inputs], link_weight, bf16)
         if not loss.isfinite():
             raise ModelError("Training diverged: the loss is no longer finite. Try another --seed or --encoder.")
         (loss * 20 / recipe.batch_subwords).backward()
@@ -97,24 +102,22 @@ def _rounded_up(length: int) -> int:
     return ceil(length / step) * step
 
 
-def _span_inputs(
-    batch: list[Example], vocabulary: Vocabulary, masked_share: float, rng: np.random.Generator
-) -> list[np.ndarray]:
-    encoded = [example.passage.encoded for example in batch]
-    shape = [_rounded_up(max(len(passage.ids) for passage in encoded))]
-    ids = padded([passage.ids for passage in encoded], shape)
-    if (mask_id := vocabulary.mask_id) is not None:  # hiding some subwords makes the model read the context
-        ids[rng.random(ids.shape) < masked_share] = mask_id
+def _span_inputs(batch: list[Example], augmenter: Augmenter, recipe: Recipe) -> list[np.ndarray]:
+    length = _rounded_up(max(len(example.passage.encoded.ids) for example in batch))
+    varied = (augmenter.vary(example, length, recipe.swapped_share, recipe.masked_share) for example in batch)
+    encoded, shapes = zip(*varied, strict=True)
     return [
-        vocabulary.vectors(ids),
+        augmenter.vocabulary.vectors(padded([passage.ids for passage in encoded], [length])),
         padded([passage.first for passage in encoded]),
         padded([passage.last for passage in encoded]),
-        padded([example.passage.shapes for example in batch]),
-        padded([np.ones_like(passage.ids) for passage in encoded], shape),
+        padded(shapes),
+        padded([np.ones_like(passage.ids) for passage in encoded], [length]),
     ]
 
 
-def _loss(network: Network, batch: list[Example], inputs: list[torch.Tensor], bf16: bool) -> torch.Tensor:
+def _loss(
+    network: Network, batch: list[Example], inputs: list[torch.Tensor], link_weight: int, bf16: bool
+) -> torch.Tensor:
     vectors, first, last, shapes, mask = inputs
     device = vectors.device
 
@@ -138,8 +141,15 @@ def _loss(network: Network, batch: list[Example], inputs: list[torch.Tensor], bf
     links, statuses = network.pairs(words.index_select(0, chosen)[:, :length], **mentions, mask=real_words)
     known, status = stacked([target.known for target in targets]), stacked([target.status for target in targets])
     linked = known & (status > 0)
-    loss = loss + functional.binary_cross_entropy_with_logits(links, linked.float(), known.float(), reduction="sum")
-    return loss + functional.cross_entropy(statuses[linked], status[linked].long() - 1, reduction="sum")
+    link_loss = functional.binary_cross_entropy_with_logits(links, linked.float(), known.float(), reduction="sum")
+    status_loss = functional.cross_entropy(statuses[linked], status[linked].long() - 1, reduction="sum")
+    return loss + link_weight * (link_loss + status_loss)
+
+
+def _link_weight(examples: Sequence[Example]) -> int:
+    """Where entities far outnumber relations, they would otherwise be all that the encoder learns."""
+    links = sum(int(np.count_nonzero(targets.status)) for example in examples for targets in example.pairs)
+    return min(max(sum(len(example.names) for example in examples) // max(links, 1), 1), HEAVIEST_LINKS)
 
 
 def _optimiser(network: Network, recipe: Recipe) -> torch.optim.Optimizer:
