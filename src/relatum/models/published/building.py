@@ -29,11 +29,14 @@ from relatum.progress import log
 from relatum.schema import Schema
 
 MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
+ENCODERS = {"fast": DEFAULT_ENCODER, "best": MULTILINGUAL_BERT}  # of detector-bert, by preset
 
 
 def fit(
     documents: Sequence[Document], schema: Schema, options: TrainOptions, dev: Sequence[Document] = ()
 ) -> PublishedModel:
+    if options.preset not in ENCODERS:
+        raise InputError(f"There is no preset {options.preset!r}. Choose {' or '.join(ENCODERS)}.")
     settings = read_settings(options.system, options.settings)
     classes = Classes.seen_in(documents, schema)
     if not classes.kinds and (options.system != DEEPNER_ARE or not any(d.entities for d in documents)):
@@ -47,7 +50,7 @@ def fit(
     model = PublishedModel(options.system, schema, language, settings, features, None, None)
     if classes.kinds:
         with seeded(options.seed):
-            network = _pair_network(model, len(classes), _encoder(options))
+            network = _pair_network(model, len(classes), str(options.encoder or ENCODERS[options.preset]))
             model.relations = RelationFinder(network, classes, parser)
             model.relations.fit(documents, dev, _with_epochs(network.recipe, options), options.seed)
     if options.system == DEEPNER_ARE:
@@ -119,10 +122,6 @@ def _fit_tagger(
             sentences, features, recipe, options.seed, settings.scope_rules
         )
     return tagger
-
-
-def _encoder(options: TrainOptions) -> str:
-    return str(options.encoder or (MULTILINGUAL_BERT if options.preset == "best" else DEFAULT_ENCODER))
 
 
 def _with_epochs(recipe: Recipe, options: TrainOptions) -> Recipe:

@@ -32,6 +32,6 @@ def match_types(documents: Sequence[Document], schema: Schema, parser: Parser) -
     types = dict(pair for pair, _ in reversed(meetings.most_common()))
     own = {label_key(name): name for name in schema.entity_names}
     for label in parser.pipeline.get_pipe("ner").labels:
-        if name := own.get(label_key(label)) or own.get(label_key(_SHORT_NAMES.get(label, label))):
-            types[label] = name
+        if namesake := own.get(label_key(label)) or own.get(label_key(_SHORT_NAMES.get(label, label))):
+            types[label] = namesake
     return types

@@ -21,6 +21,7 @@ from relatum.progress import track
 NEGATIVES_PER_POSITIVE = 2
 EASY_LOSS = 0.02  # added to a negative's last loss, so that easy ones are still drawn now and then
 WORDS_PER_PREDICTION = 4096
+HAS_BF16 = torch.cpu._is_avx512_bf16_supported()  # emulated, it is far slower than fp32
 
 
 class Output(NamedTuple):
@@ -98,7 +99,7 @@ def probabilities(network: Callable[[Batch], Output], examples: Sequence[Example
 
 
 def _step(network: nn.Module, batch: Batch, optimiser: torch.optim.Optimizer) -> np.ndarray:
-    with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
+    with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BF16):
         output = network(batch)
     losses = -output.log_probabilities.masked_fill(batch["excluded"], -torch.inf).logsumexp(-1)
     losses = losses.view(len(losses), -1).sum(1)
