@@ -1,5 +1,7 @@
 """The command line: arguments in, one API call, result out."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -31,6 +33,7 @@ def main() -> None:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     log.propagate = False
+    atexit.register(gc.freeze)  # taking a model apart piece by piece would only delay the exit
     try:
         app(prog_name="relatum")
     except RelatumError as error:

@@ -1,5 +1,6 @@
 """Loading a Hugging Face encoder into torch."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import torch
@@ -35,9 +36,14 @@ def load_pretrained(name: str, layers: int | None = None, **config: Any) -> tupl
     return encoder, tokenizer
 
 
-def load_encoder(name: str, layers: int | None = None, **config: Any) -> tuple[Any, Vocabulary]:
-    """An encoder that takes `inputs_embeds`, and the vocabulary that now holds its word embeddings."""
+def load_encoder(
+    name: str, layers: int | None = None, texts: Iterable[str] = (), **config: Any
+) -> tuple[Any, Vocabulary]:
+    """An encoder that takes `inputs_embeds`, and the vocabulary that now holds its word embeddings.
+
+    `texts` show which scripts it must read besides Latin.
+    """
     encoder, tokenizer = load_pretrained(name, layers, **config)
     weights = encoder.get_input_embeddings().weight.detach().numpy()
     encoder.set_input_embeddings(torch.nn.Embedding.from_pretrained(torch.zeros(1, weights.shape[1])))
-    return encoder, Vocabulary.from_weights(tokenizer, weights)
+    return encoder, Vocabulary.from_weights(tokenizer, weights, texts)

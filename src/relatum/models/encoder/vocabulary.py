@@ -14,6 +14,8 @@ from unicodedata import normalize
 import numpy as np
 from tokenizers import Tokenizer
 
+from relatum.models.encoder.scripts import keep_scripts
+
 TOKENIZER, TABLE, SCALES = "tokenizer.json", "embeddings.npy", "embedding-scales.npy"
 CACHED_WORDS = 100_000
 MOST_SUBWORDS = 48  # of one word; only a run of rare symbols has more, and it keeps its offsets
@@ -41,13 +43,16 @@ class Vocabulary:
         self.subwords = lru_cache(CACHED_WORDS)(self._subwords)
 
     @classmethod
-    def from_weights(cls, tokenizer: Tokenizer, weights: np.ndarray) -> "Vocabulary":
-        """Quantise an encoder's word embeddings, with one scale a row."""
-        scales = (np.maximum(weights.max(1), -weights.min(1)).clip(1e-8) / 127).astype(np.float32)
-        table = np.empty(weights.shape, np.int8)
-        for start in range(0, len(table), 4096):
-            rows = slice(start, start + 4096)
-            table[rows] = np.rint(weights[rows] / scales[rows, None])
+    def from_weights(cls, tokenizer: Tokenizer, weights: np.ndarray, texts: Iterable[str] = ()) -> "Vocabulary":
+        """Quantise an encoder's word embeddings, with one scale a row, for Latin and the scripts of `texts`."""
+        tokenizer.no_padding()
+        tokenizer, kept = keep_scripts(tokenizer, texts)
+        rows = np.arange(len(weights)) if kept is None else np.array(kept)
+        scales = (np.maximum(weights.max(1), -weights.min(1))[rows].clip(1e-8) / 127).astype(np.float32)
+        table = np.empty((len(rows), weights.shape[1]), np.int8)
+        for start in range(0, len(rows), 4096):
+            block = slice(start, start + 4096)
+            table[block] = np.rint(weights[rows[block]] / scales[block, None])
         return cls(tokenizer, table, scales)
 
     @classmethod
@@ -85,9 +90,6 @@ class Vocabulary:
         lengths = np.fromiter(map(len, words), np.int64, len(words))
         ends = lengths.cumsum() + len(self.opening)
         return Encoded(ids, ends - lengths, ends - 1)
-
-    def encode_words(self, words: Iterable[str]) -> Encoded:
-        return self.encode([self.subwords(word) for word in words])
 
     def vectors(self, ids: np.ndarray) -> np.ndarray:
         """The input vectors for an array of ids of any shape."""

@@ -39,7 +39,7 @@ def fit_joint(
     layers = parent.settings["layers"] if parent else recipe.layers
     with torch.random.fork_rng():
         torch.manual_seed(options.seed)
-        encoder, vocabulary = load_encoder(name, layers, attn_implementation="eager")
+        encoder, vocabulary = load_encoder(name, layers, (d.text for d in documents), attn_implementation="eager")
         reading = plan_reading(documents, vocabulary, getattr(encoder.config, "max_position_embeddings", 512))
         groups = [
             excerpts[start : start + NEIGHBOURS]
