@@ -179,7 +179,7 @@ def _is_text(value: str) -> bool:
 
 def _insert(connection: Connection, document: Document, key: bytes) -> int:
     name = key.hex()[:12] if document.id is None else str(document.id).encode("utf-8", "replace").decode()
-    if connection.scalar(select(documents.c.id).where(documents.c.name == name)):
+    if connection.exec_driver_sql("SELECT 1 FROM documents WHERE name = ?", (name,)).scalar():
         name = f"{name}~{key.hex()[:8]}"
     row = {"name": name, "digest": key, "added": now(), "meta": document.meta, "text": document.text}
     try:

@@ -1,0 +1,76 @@
+"""Files into and out of a project, for people who have a browser and no terminal."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO, Literal
+
+from relatum.api.conversion import read
+from relatum.api.graphs import corrections_beside
+from relatum.errors import InputError
+from relatum.formats import write_documents
+from relatum.graphs.building import build_graph
+from relatum.graphs.exports import FORMATS as GRAPH_FORMATS
+from relatum.graphs.exports import write_graph
+from relatum.graphs.model import Graph
+from relatum.project.extraction import extracted_documents, is_checked
+from relatum.project.project import Added, Project
+
+Content = Literal["labels", "facts", "graph"]
+_LABEL_FILES = {"jsonl": ".jsonl", "csv": ".csv", "brat": "", "label-studio": ".json", "prodigy": ".jsonl"}
+_LABEL_FILES |= {"doccano": ".jsonl", "inception": ""}
+EXPORTS: dict[Content, dict[str, str]] = {  # the ending of each format's file
+    "graph": {name: GRAPH_FORMATS[name][1][0] for name in sorted(GRAPH_FORMATS, key=lambda name: name != "html")},
+    "facts": _LABEL_FILES,
+    "labels": _LABEL_FILES,
+}
+
+
+def add_files(project: Project, files: Iterable[tuple[str, BinaryIO]]) -> tuple[Added, list[str]]:
+    """Add files given by name and content. Also returns a message for each that could not be read."""
+    unreadable: list[str] = []
+    with TemporaryDirectory(prefix="relatum-") as scratch:
+        paths = []
+        for name, content in files:
+            parts = [part for part in re.split(r"[/\\:\0]", name) if part.strip(". ")] or ["file"]
+            path = Path(scratch, *parts)
+            if path.exists():
+                path = Path(scratch, f"copy {len(paths)}", *parts)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("wb") as file:
+                shutil.copyfileobj(content, file)
+            paths.append(Path(scratch, path.relative_to(scratch).parts[0]))
+        try:
+            added = project.add(read(sorted(set(paths)), unreadable=unreadable))
+        except InputError as error:
+            raise InputError(str(error).replace(scratch + os.sep, "")) from None
+        return added, [message.replace(scratch + os.sep, "") for message in unreadable]
+
+
+def project_graph(project: Project) -> Graph:
+    """The graph of the latest extraction and of every answer."""
+    types, corrections = project.types(), corrections_beside(project.path / "graph")
+    graph = build_graph(extracted_documents(project, types), corrections if corrections.exists() else None, is_checked)
+    graph.schema = types.schema
+    return graph
+
+
+def export(project: Project, content: Content, format: str, folder: Path) -> tuple[Path, list[str]]:
+    """Write one file into an empty folder, zipped if the format takes several. Also returns what it left out."""
+    if format not in EXPORTS[content]:
+        raise InputError(f"The {content} cannot be written as {format!r}. Use one of: {', '.join(EXPORTS[content])}.")
+    files = folder / "files"
+    path, losses = files / f"{content}{EXPORTS[content][format]}", []
+    if content == "graph":
+        write_graph(project_graph(project), path, format)
+    else:
+        documents = (
+            extracted_documents(project, project.types()) if content == "facts" else project.labelled_documents()
+        )
+        losses = write_documents(documents, path, format)
+    if path.is_dir() or len(list(files.iterdir())) > 1:
+        path = Path(shutil.make_archive(str(folder / f"{content}-{format}"), "zip", files))
+    return path, losses

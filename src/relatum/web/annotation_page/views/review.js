@@ -1,0 +1,134 @@
+// @ts-check
+/** @import { App } from "../app.js" */
+/** @import { Content, Part, Review, Reviewed } from "../types" */
+import { action, button, div, element, fill, note, panel, span, table, tabs } from "../dom.js";
+import { sentenceEditor } from "../editor.js";
+import { pairQuestion } from "../pair.js";
+import { markedSentence, summary } from "../sentence.js";
+import { call, newToken } from "../server.js";
+import { decimal, language, say } from "../texts/index.js";
+
+/** @param {App} app @returns {Part} */
+export function reviewView(app) {
+  const [list, stage] = [div("results"), div("stage")];
+  /** @type {"latest" | "doubted" | "disputed"} */
+  let which = "latest";
+  /** @type {Part | undefined} */
+  let editing;
+  let [loads, scrolled] = [0, 0];
+
+  async function load(offset = 0) {
+    const number = (loads += 1);
+    await app.outbox.send();
+    /** @type {Review} */
+    const review = await call(`review?which=${which}&offset=${offset}`);
+    if (number !== loads) return;
+    const next = offset + review.groups.length;
+    const more = button("", () => (more.remove(), load(next)), say("showMore"));
+    if (!offset)
+      fill(
+        list,
+        which === "disputed" && agreement(review),
+        note(review.total ? say(`${which}Help`) : say("nothingHere")),
+      );
+    list.append(...review.groups.map(entry), next < review.total ? more : "");
+  }
+
+  /** @param {Review} review */
+  function agreement(review) {
+    const rows = review.agreement.map(([one, other, f1, shared]) => [`${one} · ${other}`, decimal(f1), String(shared)]);
+    return rows.length > 0 && panel(say("agreement"), table([say("annotators"), "F1", say("sharedQuestions")], rows));
+  }
+
+  /** The new answer has the last word on its question. @param {Reviewed} item @param {Content} content */
+  function settle(item, content) {
+    app.outbox.post("answers", { ...content, settles: true, token: newToken(), asked: item.card.asked });
+    closeEditor();
+    load();
+  }
+
+  /** @param {Reviewed} item */
+  function edit(item) {
+    const answer = (/** @type {Content} */ content) => (content.skipped ? closeEditor() : settle(item, content));
+    const { card, reply } = item;
+    editing = card.asked.pair
+      ? pairQuestion(app, card, { answer })
+      : sentenceEditor(app, card, { answer, start: reply, cancel: closeEditor });
+    [scrolled, browsing.hidden] = [scrollY, true];
+    fill(
+      stage,
+      editing.root,
+      div("last", action(say("Escape"), say("keepAsIs"), closeEditor), ...summary(app, card, reply).slice(0, 1)),
+    );
+    editing.shown?.();
+  }
+
+  function closeEditor() {
+    if (!editing) return;
+    editing.close?.();
+    [editing, browsing.hidden] = [undefined, false];
+    fill(stage);
+    scrollTo(0, scrolled);
+  }
+
+  /** @param {Reviewed} item */
+  function line(item) {
+    const when = new Date(item.at).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
+    const doubt = item.probability !== null && span("badge", say("modelGives", Math.round(100 * item.probability)));
+    const withdraw = () => (app.outbox.post("undo", { token: item.reply.token }), load());
+    const { card, reply } = item;
+    const isOwnSentence = which === "disputed" && !card.asked.pair;
+    return div(
+      "answer",
+      div(
+        "body",
+        isOwnSentence && element("p", { class: "quote" }, ...markedSentence(app, card, reply.entities ?? [])),
+        ...summary(app, card, reply),
+        note(`${item.annotator} · ${when}`, doubt, card.asked.audit && span("badge", say("auditShort"))),
+      ),
+      div(
+        "row",
+        which !== "latest" &&
+          button("", () => settle(item, reply), say(which === "disputed" ? "thisIsRight" : "confirm")),
+        button("", () => edit(item), say("change")),
+        which === "latest" && button("quiet", withdraw, say("withdraw")),
+      ),
+    );
+  }
+
+  /** @param {Reviewed[]} group */
+  function entry(group) {
+    const { card, reply } = group[0];
+    const mentions = card.asked.pair ?? (group.length > 1 ? [] : (reply.entities ?? []));
+    return div(
+      "entry stacked",
+      element("p", { class: "quote" }, ...markedSentence(app, card, mentions)),
+      ...group.map(line),
+    );
+  }
+
+  const kinds = tabs(
+    [
+      ["latest", say("latest")],
+      ["doubted", say("doubted")],
+      ["disputed", say("disputed")],
+    ],
+    which,
+    (chosen) => {
+      which = chosen;
+      fill(list, note(say("working")));
+      load();
+    },
+  );
+  const browsing = div("", div("row spread", element("h1", {}, say("reviewTitle")), kinds), list);
+  return {
+    root: div("column", browsing, stage),
+    shown: load,
+    close: () => editing?.close?.(),
+    key(key, event) {
+      if (editing?.key?.(key, event)) return true;
+      if (key === "Escape") closeEditor();
+      return key === "Escape";
+    },
+  };
+}

@@ -1,0 +1,321 @@
+"""The annotation page in Chromium, against the real server and learners."""
+
+# ruff: noqa: F811 (fixtures are imported by name)
+
+import json
+import re
+import socket
+import subprocess
+import sys
+import zipfile
+from contextlib import contextmanager
+from dataclasses import replace
+
+import pytest
+from browser import browser, page, running, watched_page  # noqa: F401
+from desk import FIRMS, PEOPLE, PLACES, SCHEMA, articles, eventually, new_project, pair_reply
+from helpers import facts
+from playwright.sync_api import expect
+
+import relatum
+from relatum import Document
+from relatum.project import Project
+from relatum.project.workbench import Workbench
+from relatum.schema import EntityType, RelationType, Schema
+from relatum.web.annotation import annotation_app
+
+expect.set_options(timeout=30_000)
+
+
+def no_training(job, folder):
+    raise RuntimeError("no memory left")
+
+
+@pytest.fixture
+def serve(tmp_path, model_folder, small_encoder):
+    @contextmanager
+    def serve(documents, schema=SCHEMA, secrets=None):
+        with (
+            new_project(
+                tmp_path / "desk", documents, schema, start_from=model_folder, encoder=small_encoder
+            ) as project,
+            Workbench(project, no_training) as bench,
+            running(annotation_app(bench, secrets)) as url,
+        ):
+            yield project, url
+
+    return serve
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def saved(page):
+    expect(page.locator("#saved")).to_have_attribute("data-state", "saved")
+
+
+def open_sentence(page, url, word):
+    """Open the sentence for correction, and delete what the model filled in."""
+    page.goto(f"{url}/#search")
+    page.get_by_role("searchbox").fill(word)
+    page.keyboard.press("Enter")
+    page.locator(".entry").get_by_role("button", name="Correct").first.click()
+    expect(page.locator(".word").first).to_be_visible()
+    while page.locator(".tag").count():
+        press(page, "e", "Delete")
+    page.locator(".word").first.click()
+
+
+def drag(page, start, end):
+    start.hover()
+    page.mouse.down()
+    end.hover()
+    page.mouse.up()
+
+
+def word(page, text):
+    return page.locator(".word").get_by_text(text, exact=True)
+
+
+def stored(page, project):
+    saved(page)
+    (document,) = project.labelled_documents()
+    return document, [(entity.label, *entity.spans) for entity in document.entities]
+
+
+def test_names_after_emoji_are_stored_by_code_point(page, serve):
+    with serve(["🎉🎉 Maëlle Torvic dirige Brelanor."]) as (project, url):
+        open_sentence(page, url, "torvic")
+        drag(page, word(page, "Maëlle"), word(page, "Torvic"))
+        page.get_by_role("button", name="1 PER").click()
+        word(page, "Brelanor").click()
+        page.get_by_role("button", name="2 ORG").click()
+        drag(page, page.locator(".tag").first, page.locator(".tag").last)
+        page.get_by_role("button", name="1 dirige").click()
+        page.get_by_role("button", name="The sentence is complete").click()
+        document, entities = stored(page, project)
+    assert entities == [("PER", (3, 16)), ("ORG", (24, 32))]
+    assert facts(document) == [("Maëlle Torvic", "dirige", "Brelanor")]
+
+
+def test_elided_names_are_selected_resized_and_retyped_by_keyboard(page, serve):
+    with serve(["La directrice du groupe d’Orvanel salue l'Institut Kervaz."]) as (project, url):
+        open_sentence(page, url, "orvanel")
+        press(page, *["ArrowRight"] * 6, "3", "2")
+        press(page, *["ArrowRight"] * 4, "2", "Shift+ArrowRight", "Shift+ArrowUp", "u", "Enter")
+        _, entities = stored(page, project)
+    assert entities == [("ORG", (26, 33)), ("ORG", (42, 57))]
+
+
+def test_nested_and_discontinuous_entities_are_saved_and_shown_again(page, serve):
+    schema = replace(SCHEMA, relations=(RelationType("located_in", head=("ORG",), tail=("LOC",)),))
+    with serve(["Acta 1\r\n\r\nNoa Belcastre enseña en la Universidad de Tormaleda."], schema) as (project, url):
+        open_sentence(page, url, "tormaleda")
+        press(page, "m", *["ArrowRight"] * 2, "1")
+        press(page, *["ArrowRight"] * 3, "Shift+ArrowRight", "Shift+ArrowRight", "2", "Escape", "3")
+        press(page, "l", "ArrowLeft", "1", "f", "Enter")
+        document, entities = stored(page, project)
+        page.get_by_role("link", name="Review").click()
+        page.get_by_role("button", name="Change").click()
+        expect(page.locator(".drawn")).to_have_text(["PER", "ORG", "LOC", "located in · Former"])
+    assert entities == [("PER", (10, 13), (24, 30)), ("ORG", (37, 61)), ("LOC", (52, 61))]
+    assert facts(document) == [("Universidad de Tormaleda", "located_in", "Tormaleda")]
+    assert document.relations[0].status == "former"
+
+
+def test_every_kind_of_answer_to_a_pair_on_an_azerty_keyboard(page, serve):
+    either_way = RelationType("knows", head=("PER", "ORG"), tail=("PER", "ORG"))
+    schema = replace(SCHEMA, relations=(*SCHEMA.relations, either_way))
+    keyboard = page.context.new_cdp_session(page)
+
+    def type_(*keys):
+        codes = {"&": "Digit1", "é": "Digit2", "'": "Digit4", "a": "KeyQ", "m": "Semicolon", "Enter": "Enter"}
+        for key in keys:
+            keyboard.send("Input.dispatchKeyEvent", {"type": "keyDown", "key": key, "code": codes.get(key, "")})
+
+    def outcome(*keys):
+        type_(*keys)
+        saved(page)
+        reply, types = project.log.entries()[-1].reply, project.types()
+        type_("u")
+        return [(types.name("relations", r.type), r.head.spans[0][0], r.status) for r in reply.relations], reply
+
+    with serve(["Claire Morel dirige Aquitel. Il pleut."], schema) as (project, url):
+        page.goto(url)
+        expect(page.locator(".statement").first).to_contain_text("Claire Morel — dirige → Aquitel")
+        assert outcome("&")[0] == [("dirige", 0, "asserted")]
+        assert outcome("a", "é")[0] == [("founded", 0, "alleged")]
+        assert {outcome("'")[0][0][1], outcome("r", "'")[0][0][1]} == {0, 20}
+        assert outcome("m", "f", "&", "é", "Enter")[0] == [("dirige", 0, "former"), ("founded", 0, "asserted")]
+        assert outcome("n")[0] == []
+        assert outcome("s")[1].skipped
+        assert outcome("e", "é")[1].wrong[0].spans == ((20, 27),)
+        type_(" ")
+        expect(page.locator(".article")).to_contain_text("Il pleut.")
+        saved(page)
+        assert project.log.count() == 0
+
+
+def test_markup_stays_text_in_every_view_and_nothing_calls_out(page, serve, monkeypatch):
+    markup = "<img src=x onerror=alert(1)><script>alert(1)</script>"
+    kinds = (*SCHEMA.relations, RelationType(markup, markup, ("PER",), ("ORG",)))
+    schema = Schema((replace(SCHEMA.entities[0], display={"en": markup}), *SCHEMA.entities[1:]), kinds)
+    text, calls = f"Iria Valdomar preside Quenzia. {markup}", []
+
+    def record(*arguments, **_):
+        calls.append(arguments)
+        raise OSError("no network")
+
+    monkeypatch.setattr(socket.socket, "connect", record)
+    monkeypatch.setattr(socket, "getaddrinfo", record)
+    page.on("dialog", lambda dialog: calls.append(dialog.message))
+
+    def shows_as_text():
+        expect(page.locator("main")).to_contain_text(markup)
+        assert page.locator("main img, main script").count() == 0
+
+    with serve([Document(text, markup, {"title": markup})], schema) as (project, url):
+        project.log.append(pair_reply(project, text, ("Iria Valdomar", "PER"), ("Quenzia", "ORG"), markup), markup)
+        for view in ["review", "progress", "setup"]:
+            page.goto(f"{url}/#{view}")
+            expect(page.locator(f"main.{view}")).to_be_visible()
+            shows_as_text()
+        with page.expect_download():
+            page.get_by_role("button", name="Download").first.click()
+        page.goto(f"{url}/#graph")
+        page.get_by_role("button", name="Run extraction").click()
+        expect(page.locator(".extraction")).to_contain_text("1 of 1")
+        shows_as_text()
+        page.goto(f"{url}/#review")
+        page.get_by_role("button", name="Change").click()
+        press(page, "Space")
+        expect(page.locator(".article mark")).to_be_visible()
+        shows_as_text()
+        open_sentence(page, url, "onerror")
+        shows_as_text()
+    assert calls == []
+
+
+def test_two_annotators_with_links_settle_a_disagreement(browser, serve):
+    text = "Claire Morel dirige Aquitel."
+    with serve([text], secrets={"Ana": "secret-a", "Bo": "secret-b"}) as (project, url):
+        for name, label in [("Ana", "dirige"), ("Bo", "founded")]:
+            project.log.append(pair_reply(project, text, ("Claire Morel", "PER"), ("Aquitel", "ORG"), label), name)
+        with watched_page(browser, locale="es-ES", color_scheme="dark") as page:
+            assert page.goto(url).status == 401
+            page.goto(f"{url}/?token=secret-b")
+            page.get_by_role("link", name="Revisar").click()
+            page.get_by_role("button", name="Desacuerdos").click()
+            expect(page.locator("tbody td")).to_have_text(["Ana · Bo", "0,00", "1"])
+            page.locator(".answer", has_text="Ana").get_by_role("button", name="Esta es la correcta").click()
+            expect(page.locator(".results")).to_contain_text("No hay nada")
+        assert project.log.entries()[-1].annotator == "Bo"
+        assert facts(next(project.labelled_documents())) == [("Claire Morel", "dirige", "Aquitel")]
+
+
+def test_an_answer_whose_receipt_is_lost_is_stored_once(page, serve):
+    def lose_receipt(route):
+        route.fetch()
+        route.abort()
+
+    with serve(articles(3)) as (project, url):
+        page.goto(url)
+        expect(page.locator(".statement").first).to_be_visible()
+        page.route("**/api/answers", lose_receipt)
+        press(page, "n")
+        expect(page.locator("#saved")).to_have_attribute("data-state", "kept")
+        page.unroute("**/api/answers")
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.reload()
+        saved(page)
+        assert len(project.log.entries()) == 1
+
+
+@contextmanager
+def command(project, port):
+    arguments = [sys.executable, "-m", "relatum", "annotate", project, "--port", str(port), "--no-browser"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().strip()
+        finally:
+            server.kill()
+
+
+def test_from_an_empty_project_to_a_checked_graph(page, tmp_path, model_folder, small_encoder):
+    """The starting model knows the names, and has never heard of `visits`."""
+    schema = Schema(tuple(map(EntityType, ["PER", "ORG", "LOC"])), SCHEMA.relations[:1])
+    desk = relatum.init(tmp_path / "desk", schema, start_from=str(model_folder), encoder=str(small_encoder))
+    unseen = [
+        f"{person} a visité {firm} à {place}." for person, firm, place in zip(PEOPLE[::-1], FIRMS, PLACES, strict=False)
+    ]
+
+    def visits_found():
+        found = relatum.load(desk).extract_many(unseen)
+        return sum(label == "visits" and tail in FIRMS for document in found for _, label, tail in facts(document))
+
+    def answer(count):
+        for _ in range(count):
+            expect(page.locator(".question[data-key]")).to_be_visible()
+            if page.locator(".editor").count():
+                press(page, "s")
+                continue
+            sentence, offered = page.locator(".sentence").inner_text(), page.locator(".choices").inner_text()
+            press(page, "1" if "dirige" in sentence else "2" if "visité" in sentence and "visits" in offered else "n")
+
+    with command(desk, 0) as url:
+        page.goto(url)
+        files = [[f"{article.id}.txt", article.text] for article in articles(35)]
+        dropped = page.evaluate_handle("new DataTransfer()")
+        dropped.evaluate("(drop, files) => files.map(([name, text]) => drop.items.add(new File([text], name)))", files)
+        page.locator(".drop").dispatch_event("drop", {"dataTransfer": dropped})
+        expect(page.locator("main")).to_contain_text("35 documents added")
+        page.get_by_role("button", name="Add a relation").click()
+        page.get_by_label("Name", exact=True).fill("visits")
+        page.get_by_role("group", name="From").get_by_label("PER").check()
+        page.get_by_role("group", name="To (").get_by_label("ORG").check()
+        page.get_by_role("button", name="Save the types").click()
+        expect(page.get_by_role("button", name="Save the types")).to_have_count(0)
+        assert visits_found() == 0
+        page.get_by_role("link", name="Start answering").click()
+        answer(30)
+        while not page.get_by_role("button", name="Correct the sentence").count():
+            answer(1)
+        press(page, "c")
+        expect(page.locator(".tag").first).to_be_visible()
+        press(page, "e", "3", "Enter")  # a person marked as a place, which the next key takes back
+        press(page, "u")
+        expect(page.locator(".tag").first).to_have_text("LOC")
+        press(page, "e", "1", "Shift+Enter")
+        answer(1)
+        saved(page)
+        expect(page.locator(".question[data-key]")).to_be_visible()
+    answer(1)
+    expect(page.locator("#notices")).to_contain_text("Your answer is kept in this browser")
+    expect(page.locator("#saved")).to_have_attribute("data-state", "kept")
+    with command(desk, url.rpartition(":")[2]), Project.open(desk) as project:
+        answer(28)
+        saved(page)
+        expect(page.locator("#notices")).to_be_empty()
+        assert project.log.count() == int(page.locator(".last > .note").last.inner_text().split()[0]) >= 60
+        assert visits_found() >= len(unseen) - 1
+        page.get_by_role("link", name="Progress").click()
+        expect(page.locator("tbody tr")).to_have_text([re.compile("All"), re.compile("dirige"), re.compile("visits")])
+        page.get_by_role("link", name="Graph").click()
+        page.get_by_role("button", name="Run extraction").click()
+        expect(page.locator(".extraction")).to_contain_text("35 of 35")
+        before = project.log.count()
+        page.locator(".rx-panel .rx-row").first.click()
+        page.locator(".rx-panel .rx-row").first.click()
+        page.get_by_role("button", name="Reject").first.click()
+        eventually(lambda: project.log.count() == before + 1)
+        page.get_by_role("link", name="Set up").click()
+        page.get_by_label("The answers").select_option("brat")
+        with page.expect_download() as labels:
+            page.get_by_role("button", name="Download").last.click()
+        assert any(name.endswith(".ann") for name in zipfile.ZipFile(labels.value.path()).namelist())
+        page.get_by_label("The graph").select_option("json")
+        with page.expect_download() as graph:
+            page.get_by_role("button", name="Download").first.click()
+        assert {edge["label"] for edge in json.loads(graph.value.path().read_bytes())["edges"]} == {"dirige", "visits"}
