@@ -7,13 +7,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from relatum.document import Document
-from relatum.models.quick.encoder import WordStates, unit
-from relatum.models.quick.pairs import PairReader
+from relatum.models.quick.encoder import unit
+from relatum.models.quick.pairs import PairReader, Pairs
 from relatum.schema import EntityType, RelationType, Schema
 from relatum.text.sentences import OPENERS, UNFINISHED
 from relatum.text.words import split_words
 
 MOST_CUE_WORDS = 16
+PER_DISTANCE = 0.1
 REACH = 3  # words on each side of a related pair that may be cues
 _COMMON = """
     est sont été être ont avait était fait qui que dont son ses leur leurs cette ces comme plus pas entre une autre
@@ -35,14 +36,16 @@ class Cues:
         columns = [(meanings @ own.T).max(1) + meanings @ unit(own.mean(0)) for own in self.vectors]
         return np.array(columns, np.float32).reshape(len(self.vectors), len(meanings)).T
 
+    def pair_likeness(self, pairs: Pairs, meanings: np.ndarray) -> np.ndarray:
+        """The same for the words that link each pair, less for entities that lie far apart."""
+        pieces = [mention.pieces for mention in pairs.mentions]
+        gaps = np.array([pieces[second][0][0] - pieces[first][-1][1] for first, second in pairs.places], np.float32)
+        return self.likeness(meanings.astype(np.float32)) - PER_DISTANCE * np.log1p(gaps.clip(0))[:, None]
+
 
 def meaning(reader: PairReader, text: str) -> np.ndarray:
     passages = reader.passages(text if split_words(text) else "?", [(0, len(text))])
-    return overall_meaning([reader.encoder.read(passage) for passage in passages])
-
-
-def overall_meaning(read: Sequence[WordStates]) -> np.ndarray:
-    return unit(np.concatenate([states.last for states in read]).mean(0))
+    return unit(np.concatenate([reader.encoder.read(passage).last for passage in passages]).mean(0))
 
 
 def cue_words(schema: Schema, documents: Sequence[Document]) -> dict[str, list[str]]:

@@ -11,14 +11,14 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from relatum import __version__
-from relatum.active.cues import Cues, overall_meaning
+from relatum.active.cues import Cues
 from relatum.active.questions import PairKey, Sentence, pair_key
 from relatum.active.repeats import lot
 from relatum.document import Document, Entity, JudgedMention, JudgedPair, JudgedStretch, on_offer, surface
 from relatum.models.base import Model
-from relatum.models.joint.passages import SpanIndex
+from relatum.models.joint.passages import Passage, SpanIndex
 from relatum.models.quick.blend import Blend, Member
-from relatum.models.quick.encoder import unit
+from relatum.models.quick.encoder import WordStates, unit
 from relatum.models.quick.pairs import Links, PairReader
 from relatum.models.quick.ridge import Ridge
 from relatum.models.quick.tagger import decode_entities, describe_words
@@ -98,43 +98,57 @@ class Preparer:
     def read(
         self, sentence: Sentence, tagger: Tagger, known: Document | None, found: tuple[Entity, ...] | None = None
     ) -> Entry:
-        text = sentence.text
-        passages = list(self.reader.passages(text, [(0, len(text))]))
-        read = [self.reader.encoder.read(passage) for passage in passages]
-        found, doubt = sentence.entities if found is None else found, 0.0
+        """A new entry, without the cache. Entities are looked for only if neither given nor already `found`."""
+        text, doubt = sentence.text, 0.0
+        read = [
+            (passage, self.reader.encoder.read(passage)) for passage in self.reader.passages(text, [(0, len(text))])
+        ]
+        found = sentence.entities if found is None else found
         if found is None:
-            found = (
-                tuple(self._suggester.extract(text).entities or ())
-                if len(self.learnt) < len(self.schema.entities)
-                else ()
-            )
-            for passage, states in zip(passages, read, strict=True) if tagger.head else ():
-                assert tagger.head
-                scores = tagger.head.score(describe_words(text, passage, states))
-                tagged = decode_entities(text, passage, scores, self.schema.entity_names)
-                found += tuple(entity for entity in tagged if passage.owns(entity.start, entity.end))
-                doubt += float((scores * (1 - scores)).clip(0).sum()) / len(scores) ** 0.5 / len(passages)
+            found, doubt = self._find(text, read, tagger.head)
         found = tuple(replace(e, text=surface(text, e.spans)) for e in found if e.label in self.schema.entity_names)
         entities = corrected(found, known)
         index = SpanIndex(text, [entity.spans for entity in entities])
-        pairs = [self.reader.pairs_in(passage, entities, index) for passage in passages]
-        described = [self.reader.describe(*part) for part in zip(pairs, read, strict=True) if len(part[0].ends)]
-        ends = np.concatenate([part.ends for part in pairs])
-        likeness = [self._relation_cues.likeness(meanings.astype(np.float32)) for _, meanings in described]
+        ends, allowed, features, likeness = [], [], [], [np.zeros((0, len(self.links.names)), np.float32)]
+        for passage, states in read:
+            pairs = self.reader.pairs_in(passage, entities, index)
+            ends.append(pairs.ends)
+            allowed.append(pairs.allowed)
+            if len(pairs.ends):
+                own, meanings = self.reader.describe(pairs, states)
+                features.append(own)
+                likeness.append(self._relation_cues.pair_likeness(pairs, meanings))
+        words = np.concatenate([states.last for _, states in read])
+        document = Document(text, entities=list(entities))
         return Entry(
             sentence,
             found,
             entities,
-            tagger.sentences,
-            doubt,
-            overall_meaning(read),
-            self._entity_cues.likeness(unit(np.concatenate([states.last for states in read]))).max(0),
-            ends,
-            np.concatenate([part.allowed for part in pairs]),
-            np.concatenate([features for features, _ in described] or [np.zeros((0, 0), np.float16)]),
-            np.concatenate([np.zeros((0, len(self.links.names)), np.float32), *likeness]),
-            link_scores(self._suggester, self.links, [Document(text, entities=list(entities))], [ends]),
+            tagged_after=tagger.sentences,
+            doubt=doubt,
+            meaning=unit(words.mean(0)),
+            entity_likeness=self._entity_cues.likeness(unit(words)).max(0),
+            ends=np.concatenate(ends),
+            allowed=np.concatenate(allowed),
+            features=np.concatenate(features or [np.zeros((0, 0), np.float16)]),
+            likeness=np.concatenate(likeness),
+            starter_scores=link_scores(self._suggester, self.links, [document], [np.concatenate(ends)]),
         )
+
+    def _find(
+        self, text: str, read: list[tuple[Passage, WordStates]], head: Ridge | None
+    ) -> tuple[tuple[Entity, ...], float]:
+        """The starter's entities and the tagger's, and how doubtful the tagger is."""
+        found, doubt = [], 0.0
+        if self.starter and any(self.starter.finds):
+            found += self.starter.model.extract(text).entities or []
+        if head:
+            for passage, states in read:
+                scores = head.score(describe_words(text, passage, states))
+                tagged = decode_entities(text, passage, scores, self.schema.entity_names)
+                found += [entity for entity in tagged if passage.owns(entity.start, entity.end)]
+                doubt += float((scores * (1 - scores)).clip(0).sum()) / len(scores) ** 0.5 / len(read)
+        return tuple(found), doubt
 
     def _fingerprint(self, sentence: Sentence) -> str:
         given = sentence.entities and [(entity.label, entity.spans) for entity in sentence.entities]

@@ -116,8 +116,10 @@ class PairRanker:
 
     @cached_property
     def _wanted(self) -> np.ndarray:
-        suggested = np.array(self.fitted.starter.shares) > 0 if self.fitted.starter else False
-        return np.flatnonzero((self.fitted.positives < ENOUGH_EXAMPLES) & ~np.asarray(suggested))
+        """The relations to seek out. A bare name is a poor guide, followed only until the first example."""
+        enough = [ENOUGH_EXAMPLES if kind.description or kind.examples else 1 for kind in self.links.schema.relations]
+        suggested = np.array(self.fitted.starter.shares if self.fitted.starter else 0) > 0
+        return np.flatnonzero((self.fitted.positives < enough) & ~suggested)
 
     def _sought(self, candidates: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
         targets = self.fitted.examples.targets

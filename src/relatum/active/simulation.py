@@ -36,6 +36,7 @@ class Protocol:
     raw: bool = False
     whole_sentences: bool = False
     training: TrainOptions = TrainOptions()
+    starter: Model | None = None
     metric: Callable[[Sequence[Document], Sequence[Document]], Scores] = strict_scores
 
     def __post_init__(self) -> None:
@@ -101,7 +102,7 @@ class Simulator:
         is_slow = protocol.learner not in ("default", "quick", "joint")
         system = replace(protocol.training, system=protocol.learner, seed=seed) if is_slow else None
         options = LoopOptions(strategy, seed, 0.0, protocol.training.encoder, protocol.whole_sentences, system)
-        loop = Loop(self.schema, options, cache=self.cache, memo=self.memo)
+        loop = Loop(self.schema, options, starter=protocol.starter, cache=self.cache, memo=self.memo)
         answers = self.expert.first_examples(rng)[: protocol.points[-1]]
         for answer in answers:
             loop.record(answer)

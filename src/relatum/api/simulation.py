@@ -49,7 +49,7 @@ def simulate(
     if metric not in METRICS:
         raise InputError(f"There is no metric {metric!r}. Choose one of: {', '.join(METRICS)}.")
     training = TrainOptions(encoder=encoder and os.fspath(encoder), language=language)
-    protocol = Protocol(learner, even_points(budget), raw, whole_sentences, training, METRICS[metric])
+    protocol = Protocol(learner, even_points(budget), raw, whole_sentences, training, metric=METRICS[metric])
     documents, held_out = _with_relations(pool, "pool"), _with_relations(test, "test set")
     if out is not None:
         Path(out).mkdir(parents=True, exist_ok=True)
