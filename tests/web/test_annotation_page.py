@@ -119,7 +119,7 @@ def test_nested_and_discontinuous_entities_are_saved_and_shown_again(page, serve
         document, entities = stored(page, project)
         page.get_by_role("link", name="Review").click()
         page.get_by_role("button", name="Change").click()
-        expect(page.locator(".drawn")).to_have_text(["PER", "ORG", "LOC", "located in · Former"])
+        expect(page.locator(".drawn")).to_have_text(["PER", "ORG", "LOC", "located in (former)"])
     assert entities == [("PER", (10, 13), (24, 30)), ("ORG", (37, 61)), ("LOC", (52, 61))]
     assert facts(document) == [("Universidad de Tormaleda", "located_in", "Tormaleda")]
     assert document.relations[0].status == "former"

@@ -14,7 +14,7 @@ const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("c
  * @typedef {{row: number, left: number, right: number}} Stretch
  * @typedef {Stretch & {level: number}} Stacked
  * @typedef {Stacked & {entity: Mention, isMain: boolean, middle: number}} Bracket over one row of an entity's piece
- * @typedef {Stacked & {link: Link, from: number, to: number, ends: (Bracket | null)[], label: string, at: number}} Arc
+ * @typedef {Stacked & {link: Link, from: number, to: number, ends: (Bracket | null)[], far: Bracket | null, label: string, at: number}} Arc
  */
 
 /**
@@ -31,9 +31,10 @@ export function drawDiagram(root, app, draft) {
   const wordWidths = card.words.map((word) => measure(cut(word), `${fonts.fontSize} ${fonts.fontFamily}`));
   const boxes = placeWords(draft, wordWidths, width, (entity) => labelWidth(app.name(entity.type)));
   const brackets = placeBrackets(draft, boxes, (entity) => labelWidth(app.name(entity.type)));
-  const arcs = placeArcs(draft, brackets, width, labelWidth, (link) => {
-    return app.name(link.type) + (link.status === "asserted" ? "" : ` · ${say(link.status)}`);
-  });
+  /** @param {Link} link */
+  const nameOf = (link) =>
+    app.name(link.type) + (link.status === "asserted" ? "" : ` (${say(link.status).toLowerCase()})`);
+  const arcs = placeArcs(draft, brackets, width, labelWidth, nameOf);
 
   /** @param {Stacked[]} items @param {number} row */
   const levels = (items, row) => Math.max(0, ...items.filter((item) => item.row === row).map((item) => item.level + 1));
@@ -74,18 +75,18 @@ export function drawDiagram(root, app, draft) {
     if (bracket.isMain) label(entity, `tag ${tint}`, app.name(entity.type), name, bracket.middle, y);
   }
   for (const arc of arcs) {
-    const { link, from, to, ends } = arc;
+    const { link, from, to, ends, far } = arc;
     const [y, bend] = [laneY(arc), Math.sign(to - from) * Math.min(BEND, Math.abs(to - from) / 2)];
     const start = ends[0]
       ? `M${from},${tagTop(ends[0])}V${y + BEND}Q${from},${y} ${from + bend},${y}`
       : `M${from},${y}`;
-    const end = ends[1] ? `H${to - bend}Q${to},${y} ${to},${y + BEND}V${tagTop(ends[1]) - 2}` : `H${to}`;
+    const end = ends[1] ? `H${to - bend}Q${to},${y} ${to},${y + BEND}V${tagTop(ends[1]) - 2}` : "";
     stroke(link, `arc ${link.status}`, start + end);
     const tips = [app.relation(link.type)?.symmetric && ends[0], ends[1]];
     tips.forEach((tip, side) => tip && stroke(link, "tip", `M${side ? to : from},${tagTop(tip)}l-4,-7h8z`));
-    const name = `${wordsOf(card, link.head)} ${arc.label} ${wordsOf(card, link.tail)}`;
-    if (!buttons.has(link)) label(link, "link", arc.label, name, arc.at, y);
-    else shapes.get(link).push(drawing.appendChild(svg("text", { class: "echo", x: arc.at, y: y + 4 }, arc.label)));
+    if (far) stroke(link, "thread", `M${arc.at},${y}L${far.middle},${tagTop(far) + 9}`);
+    const name = `${wordsOf(card, link.head)} ${nameOf(link)} ${wordsOf(card, link.tail)}`;
+    label(link, far ? "link far" : "link", arc.label, name, arc.at, y);
   }
   const words = boxes.map((box, index) => {
     const style = `left:${box.left}px;top:${tops[box.row]}px`;
@@ -144,39 +145,44 @@ function placeBrackets(draft, boxes, tagWidth) {
 }
 
 /**
- * A relation between two rows leaves the upper one on the right and enters the lower one on the left, as a line of
- * text would, and is named on both.
+ * An arc between two rows would be lost among the others. Such a relation stands over the less crowded of its ends
+ * instead, and names the other.
  * @param {Draft} draft @param {Bracket[]} brackets @param {number} width
  * @param {(text: string) => number} labelWidth @param {(link: Link) => string} labelOf @returns {Arc[]}
  */
 function placeArcs(draft, brackets, width, labelWidth, labelOf) {
   /** @param {Mention} entity */
   const main = (entity) => /** @type {Bracket} */ (brackets.find((bracket) => bracket.entity === entity));
-  /** How far to the right a link leads from one of its ends. @param {Link} link @param {Mention} end */
-  function reach(link, end) {
-    const [here, there] = [main(end), main(end === link.head ? link.tail : link.head)];
-    return here.row === there.row ? there.middle - here.middle : (there.row - here.row) * width;
+  /** @param {Mention} entity */
+  const linksOf = (entity) => draft.relations.filter((link) => link.head === entity || link.tail === entity);
+  /** @param {Link} link @returns {Mention[]} the ends at which it is drawn */
+  function drawnAt({ head, tail }) {
+    if (main(head).row === main(tail).row) return [head, tail];
+    return [linksOf(head).length < linksOf(tail).length ? head : tail];
   }
   /** Arcs fan out over a tag, the longest in the middle, so that they do not cross. @param {Link} link @param {Mention} end */
   function foot(link, end) {
-    const order = (/** @type {Link} */ other) => 1 / (reach(other, end) || 1);
-    const all = draft.relations
-      .filter((other) => other.head === end || other.tail === end)
+    /** @param {Link} other */
+    function order(other) {
+      const reach = main(other.head).middle + main(other.tail).middle - 2 * main(end).middle;
+      return drawnAt(other).length > 1 ? 1 / (reach || 1) : 0;
+    }
+    const all = linksOf(end)
+      .filter((other) => drawnAt(other).includes(end))
       .sort((a, b) => order(a) - order(b));
     return main(end).middle + (all.indexOf(link) - (all.length - 1) / 2) * Math.min(11, 60 / all.length);
   }
-  const arcs = draft.relations.flatMap((link) => {
-    const [head, tail, label] = [main(link.head), main(link.tail), labelOf(link)];
-    const [from, to, half] = [foot(link, link.head), foot(link, link.tail), labelWidth(label) / 2];
-    /** @param {number} row @param {number} from @param {number} to @param {(Bracket | null)[]} ends */
-    function arc(row, from, to, ends) {
-      const near = ends[0] ? from + Math.sign(to - from) * (half + 14) : to + Math.sign(from - to) * (half + 14);
-      const at = Math.min(Math.max(ends[0] && ends[1] ? (from + to) / 2 : near, half), width - half);
-      return { link, row, from, to, ends, label, at, left: Math.min(from, to), right: Math.max(from, to), level: 0 };
-    }
-    if (head.row === tail.row) return [arc(head.row, from, to, [head, tail])];
-    const [exit, entry] = head.row < tail.row ? [width, 0] : [0, width];
-    return [arc(head.row, from, exit, [head, null]), arc(tail.row, entry, to, [null, tail])];
+  /** @param {Mention} entity */
+  const brief = (entity) => wordsOf(draft.card, entity).replace(/^(.{22}).{3,}$/su, "$1…");
+  const arcs = draft.relations.map((link) => {
+    const near = drawnAt(link);
+    const ends = [link.head, link.tail].map((end) => (near.includes(end) ? main(end) : null));
+    const far = ends[0] && ends[1] ? null : main(ends[0] ? link.tail : link.head);
+    const [from, to] = [foot(link, near[0]), foot(link, near[near.length - 1])];
+    const label = `${ends[0] ? "" : `${brief(link.head)} — `}${labelOf(link)}${ends[1] ? "" : ` → ${brief(link.tail)}`}`;
+    const at = Math.min(Math.max((from + to) / 2, labelWidth(label) / 2), width - labelWidth(label) / 2);
+    const [left, right] = [Math.min(from, to), Math.max(from, to)];
+    return { link, row: main(near[0]).row, from, to, ends, far, label, at, left, right, level: 0 };
   });
   return stack(arcs, ({ at, label }) => [at - labelWidth(label) / 2 - 3, at + labelWidth(label) / 2 + 3]);
 }

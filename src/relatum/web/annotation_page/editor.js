@@ -156,7 +156,14 @@ export function sentenceEditor(app, card, host) {
     const spans = draft.spansOf([...pieces, range]);
     const more = { key: "M", label: say("anotherPiece"), run: () => pieces.push(range) };
     const types = entityTypes((type) => select(draft.addEntity({ type, spans })));
-    return [wordsOf(card, { type: "", spans }), [...types, more, ...(draft.entities.length ? [others] : [])]];
+    const clear = {
+      key: "Shift Delete",
+      cap: `⇧${say("Delete")}`,
+      label: say("clearRelations"),
+      run: () => draft.change(() => (draft.relations = [])),
+    };
+    const rest = [more, ...(draft.entities.length ? [others] : []), ...(draft.relations.length > 1 ? [clear] : [])];
+    return [wordsOf(card, { type: "", spans }), types, rest];
   }
 
   /** @type {Command[]} */
@@ -290,8 +297,8 @@ export function sentenceEditor(app, card, host) {
     },
     close: () => resizing.disconnect(),
     key(pressed, { shiftKey }) {
-      const key =
-        pressed === "Backspace" ? "Delete" : shiftKey && /^(Arrow|Enter)/.test(pressed) ? `Shift ${pressed}` : pressed;
+      const plain = pressed === "Backspace" ? "Delete" : pressed;
+      const key = shiftKey && /^(Arrow|Enter|Delete)/.test(plain) ? `Shift ${plain}` : plain;
       const [, ...rows] = commands();
       const command = [...rows.flat(), ...always].find((known) => known.key === key);
       if (key === "Escape" && !origin && (active || pieces.length)) select(null);

@@ -1,10 +1,10 @@
 // @ts-check
 // One pair question: the sentence, the statements to choose from, and the other answers.
 /** @import { App } from "./app.js" */
-/** @import { Card, Content, Link, Mention, Part, Status } from "./types" */
+/** @import { Card, Content, Link, Part, Status } from "./types" */
 import { action, div, element, fill, keycap, note, span } from "./dom.js";
 import { STATUS_KEYS } from "./keys.js";
-import { articleBox, markedSentence, sameMention, statement, wordsOf } from "./sentence.js";
+import { articleBox, markedSentence, pairInTextOrder, sameMention, statement, wordsOf } from "./sentence.js";
 import { say } from "./texts/index.js";
 
 /**
@@ -13,7 +13,7 @@ import { say } from "./texts/index.js";
  * @returns {Part}
  */
 export function pairQuestion(app, card, host) {
-  const pair = /** @type {[Mention, Mention]} */ (card.asked.pair);
+  const pair = pairInTextOrder(card);
   const types = [...new Set(card.relations.map((link) => link.type))].filter((type) => app.relation(type));
   const ways = types.map((type) => card.relations.filter((link) => link.type === type));
   const canReverse = ways.some((links) => links.length > 1);

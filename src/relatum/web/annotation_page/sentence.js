@@ -18,9 +18,13 @@ export function cutter(card) {
 /** @param {Card} card @param {Mention} mention */
 export const wordsOf = (card, mention) => mention.spans.map(cutter(card)).join(" … ");
 
+/** @param {Card} card @returns {Mention[]} */
+export const pairInTextOrder = (card) =>
+  (card.asked.pair ?? []).toSorted(({ spans: [one] }, { spans: [other] }) => one[0] - other[0] || one[1] - other[1]);
+
 /** The class that tells a pair's two names apart, by line style as well as colour. @param {Card} card @param {Mention} mention */
 function sideOf(card, mention) {
-  const side = card.asked.pair?.findIndex((end) => sameMention(end, mention)) ?? -1;
+  const side = pairInTextOrder(card).findIndex((end) => sameMention(end, mention));
   return side < 0 ? "" : `side-${side}`;
 }
 
