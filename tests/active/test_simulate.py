@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from helpers import marked, run
@@ -6,10 +7,11 @@ from helpers import marked, run
 import relatum
 from relatum.active.expert import Expert
 from relatum.active.questions import PairQuestion
-from relatum.active.simulation import even_points
+from relatum.active.simulation import Protocol, Simulator, even_points
 from relatum.document import JudgedPair
 from relatum.errors import InputError
 from relatum.formats import write_documents
+from relatum.models.base import TrainOptions
 from relatum.schema import infer_schema
 
 
@@ -72,3 +74,12 @@ def test_points_are_round_and_end_at_the_budget():
 def test_a_mistake_is_named(options, message):
     with pytest.raises(InputError, match=message):
         relatum.simulate([marked("[Solmar|ORG] grows.")], [], **options)
+
+
+def test_the_default_learner_lets_the_joint_model_try_at_the_checkpoints(small_encoder, training_documents, caplog):
+    pool = [replace(d, text=f"{d.text} {n}") for n, d in enumerate(training_documents * 2)]
+    protocol = Protocol("default", (10, 100, 140), training=TrainOptions(encoder=str(small_encoder), epochs=1))
+    with caplog.at_level("INFO", "relatum"):
+        run = Simulator(pool, training_documents[:22], infer_schema(pool), protocol).run("default", 0)
+    assert caplog.text.count("Joint model after") == 1  # the first checkpoint has too few answers
+    assert run.points[-1].scores.relations.f1 > 0.9

@@ -48,20 +48,21 @@ class Fitted:
         open_to_change = (shares > 0) & (self.positives >= FEWEST_TO_BEAT_STARTER)
         if open_to_change.any():
             starter, targets = self.examples.column("starter_scores"), self.examples.targets
-            quick = sum(self.unseen(fold) for fold in range(FOLDS))
+            quick = self.all_unseen
             for share in 0.5, 0.0:
-                now, then = (self.mixed(starter, quick, mix) >= THRESHOLD for mix in (shares, shares * 0 + share))
+                now, then = (mixed(starter, quick, mix) >= THRESHOLD for mix in (shares, np.full(len(shares), share)))
                 shares[open_to_change & self.clearly_better(then, now, targets)] = share
         return shares
+
+    @cached_property
+    def all_unseen(self) -> np.ndarray:
+        return np.sum([self.unseen(fold) for fold in range(FOLDS)], 0)
 
     def unseen(self, fold: int) -> np.ndarray:
         """The probabilities for one fold's examples, from a head fitted on the others. Other rows are zero."""
         targets, held_out = self.examples.targets, (self.examples.folds == fold)[:, None]
         scores = self.gram @ solve(self.gram, Targets(targets.values, targets.known & ~held_out), NOISE)
         return self.quick.links.probabilities(scores, self.examples.column("allowed")) * held_out
-
-    def mixed(self, one: np.ndarray, other: np.ndarray | int, shares: np.ndarray) -> np.ndarray:
-        return np.tile(shares, 2) * one + np.tile(1 - shares, 2) * other
 
     def clearly_better(self, new: np.ndarray, old: np.ndarray, targets: Targets) -> np.ndarray:
         """For each relation, whether the new decisions mend clearly more of the old ones than they break."""
@@ -122,15 +123,15 @@ def _relations_won(fitted: Fitted, joint: Member) -> tuple[np.ndarray, float, fl
         ends.setdefault(lesson, []).append(lesson.entry.ends[row])
     documents = [lesson.document for lesson in ends]
     theirs = link_scores(Blend(links.schema, [joint]), links, documents, [np.array(own) for own in ends.values()])
-    ours = fitted.mixed(fitted.examples.column("starter_scores"), fitted.unseen(0), fitted.starter_shares)[rows]
+    ours = mixed(fitted.examples.column("starter_scores"), fitted.unseen(0), fitted.starter_shares)[rows]
 
     def shares_for(share: float) -> np.ndarray:
         shares = share * np.array(joint.shares)
-        beats = fitted.clearly_better(fitted.mixed(theirs, ours, shares) >= THRESHOLD, ours >= THRESHOLD, targets)
+        beats = fitted.clearly_better(mixed(theirs, ours, shares) >= THRESHOLD, ours >= THRESHOLD, targets)
         return shares * ((fitted.starter_shares < 1) | beats)
 
     options = [nothing, shares_for(0.5), shares_for(1.0)]
-    before, mean, alone = (link_f1(decided(fitted.mixed(theirs, ours, shares)), targets) for shares in options)
+    before, mean, alone = (link_f1(decided(mixed(theirs, ours, shares)), targets) for shares in options)
     shares, after = (options[2], alone) if alone > mean + ALONE_BY else (options[1], mean)
     is_enough = targets.values[:, : links.count].sum() >= FEWEST_HELD_OUT_RELATIONS
     return shares if is_enough and after > before else nothing, before, after
@@ -166,9 +167,14 @@ def _entities_won(fitted: Fitted, joint: Member) -> list[bool]:
     return list(won.tolist())
 
 
-def link_f1(given: np.ndarray, targets: Targets) -> float:
+def mixed(one: np.ndarray, other: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """The weighted mean of two tables of links. `shares` are the first one's, by relation."""
+    return np.tile(shares, 2) * one + np.tile(1 - shares, 2) * other
+
+
+def link_f1(given: np.ndarray, targets: Targets, weights: np.ndarray | int = 1) -> float:
     values, known = targets.values[:, : given.shape[1]], targets.known[:, : given.shape[1]]
-    return Counts(int((given & values).sum()), int((given & known).sum()), int(values.sum())).f1
+    return float(Counts(*((weights * part.sum(1)).sum() for part in (given & values, given & known, values))).f1)
 
 
 def _is_clear(wins: np.ndarray, losses: np.ndarray) -> np.ndarray:

@@ -53,9 +53,13 @@ class Entry:
     @cached_property
     def rows(self) -> dict[PairKey, list[int]]:
         rows: dict[PairKey, list[int]] = {}
-        for row, (first, second) in enumerate(self.ends.tolist()):
-            rows.setdefault(pair_key(self.sentence.key, self.entities[first], self.entities[second]), []).append(row)
+        for row in range(len(self.ends)):
+            rows.setdefault(self.key(row), []).append(row)
         return rows
+
+    def key(self, row: int) -> PairKey:
+        first, second = self.ends[row]
+        return pair_key(self.sentence.key, self.entities[first], self.entities[second])
 
     @cached_property
     def is_for_audits(self) -> bool:
@@ -85,7 +89,7 @@ class Preparer:
         earlier = earlier or self._cached(sentence)
         if earlier and earlier.entities == corrected(earlier.found, known):
             return earlier
-        return self.renew(sentence, tagger, known, earlier and earlier.found)
+        return self.renew(sentence, tagger, known, earlier.found if earlier else None)
 
     def renew(
         self, sentence: Sentence, tagger: Tagger, known: Document | None, found: tuple[Entity, ...] | None = None

@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from relatum.active import ranking
 from relatum.active.choice import Fitted
 from relatum.active.entries import Entry, Preparer, Tagger, link_scores
 from relatum.active.ledger import Closed
 from relatum.active.lessons import Examples, Lesson, Lessons, fit_tagger
 from relatum.active.plan import Plan
 from relatum.active.questions import Answer
-from relatum.active.ranking import PairRanker, PoolPairs, entity_counts, sentence_worth, with_starter
+from relatum.active.ranking import ENOUGH_EXAMPLES, PairRanker, PoolPairs, entity_counts, sentence_worth, with_starter
 from relatum.active.similarities import Similarities
 from relatum.document import Document
 from relatum.models.base import Model
@@ -22,6 +21,7 @@ from relatum.models.quick.pairs import NOISE
 from relatum.models.quick.ridge import Ridge, solve
 
 RETAGGED = 32  # sentences at each refit, while the tagger has learnt much since they were last read
+KNOWN_AFTER_MENTIONS, KNOWN_AFTER_SENTENCES = 20, 30  # an entity type is known after either
 LATER_SENTENCE_SHARE = 0.2  # once every entity type is known, so that the tagger goes on learning
 
 
@@ -76,22 +76,23 @@ class Learner:
         first, last = (np.flatnonzero(is_open & (is_last[pairs.owners] == side)) for side in (False, True))
         pair_order = np.r_[ranker.order("random" if whole else strategy, first, self.rng), self.rng.permutation(last)]
 
-        is_whole = np.array([(e.sentence.key,) not in closed.get(e.sentence.key, ()) for e in entries], bool)
-        to_correct = is_whole & np.array([whole or self._is_tagged(entry) for entry in entries], bool)
+        # An entry is worth as much as its best question. Audits need a random sample, so theirs is drawn by lot.
+        promise = np.maximum(ranker.doubt, ranker.promise.max(1, initial=0))
+        if len(first):
+            promise[last] = self.rng.choice(promise[first], len(last))
+        is_unasked = np.array([(e.sentence.key,) not in closed.get(e.sentence.key, ()) for e in entries], bool)
+        to_correct = is_unasked & np.array([whole or self._is_tagged(entry) for entry in entries], bool)
+        share = 1.0 if whole or self._has_unknown_types(fitted.lessons) else LATER_SENTENCE_SHARE
         worth = sentence_worth(entries, self._wanted_entities(fitted.lessons), self.tagger.sentences)
         luck = self.rng.random(len(entries))
-        order = np.lexsort((luck if strategy == "random" else -worth - luck / 1000, is_audited))
-        share = 1.0 if whole or self._has_unknown_types(fitted.lessons) else LATER_SENTENCE_SHARE
-
         keeping = to_correct * np.where(is_audited, luck, expit(worth)) * share
-        promise = np.maximum(ranker.doubt, ranker.promise.max(1, initial=0))
-        if len(first):  # audits need a random sample, so those sentences stay as long as any other does
-            promise[last] = self.rng.choice(promise[first], len(last))
         np.maximum.at(keeping, pairs.owners[is_open], promise[is_open] + 1e-9)
-        sentences = order[to_correct[order]].tolist()
-        plan = Plan(self.links, pairs, scores, pair_order, sentences, share if sentences else 0, keeping)
-        plan.close_audits(is_whole if sentences else is_open)
-        return plan
+        if not to_correct.any():
+            return Plan(self.links, pairs, scores, pair_order, [], 0, keeping, is_open)
+        order = np.lexsort((luck if strategy == "random" else -worth - luck / 1000, is_audited))
+        return Plan(
+            self.links, pairs, scores, pair_order, order[to_correct[order]].tolist(), share, keeping, is_unasked
+        )
 
     def _retag(self, pool: dict[str, Entry], closed: Closed, lessons: list[Lesson], has_changed: bool) -> None:
         """Find the entities of some sentences anew: the likeliest to hold a wanted type, and the longest unread."""
@@ -104,7 +105,7 @@ class Learner:
         ]
         wanted = self._wanted_entities(lessons)
         likeliest = np.argsort(-sentence_worth(entries, wanted, -1))[: RETAGGED // 4 if len(wanted) else 0]
-        oldest = np.lexsort((self.rng.random(len(entries)), [entry.tagged_after for entry in entries]))
+        oldest = np.lexsort((self.rng.random(len(entries)), np.array([entry.tagged_after for entry in entries])))
         for number in list(dict.fromkeys([*likeliest, *oldest]))[:RETAGGED]:
             sentence = entries[number].sentence
             pool[sentence.key] = self.preparer.renew(sentence, self.tagger, None)
@@ -120,11 +121,11 @@ class Learner:
 
     def _wanted_entities(self, lessons: list[Lesson]) -> np.ndarray:
         is_learnt, mentions, _ = self._learnt_counts(lessons)
-        return np.flatnonzero(is_learnt & (mentions < ranking.ENOUGH_EXAMPLES))
+        return np.flatnonzero(is_learnt & (mentions < ENOUGH_EXAMPLES))
 
     def _has_unknown_types(self, lessons: list[Lesson]) -> bool:
         is_learnt, mentions, sentences = self._learnt_counts(lessons)
-        is_known = (mentions >= ranking.KNOWN_AFTER_MENTIONS) | (sentences >= ranking.KNOWN_AFTER_SENTENCES)
+        is_known = (mentions >= KNOWN_AFTER_MENTIONS) | (sentences >= KNOWN_AFTER_SENTENCES)
         return bool((is_learnt & ~is_known).any())
 
 

@@ -63,7 +63,7 @@ class Ledger:
     def is_open(self, question: Question) -> bool:
         """Whether nobody has this question, has answered it, or has made it pointless."""
         key, earlier = question.key, self._answered.get(question.sentence.key, {})
-        if key in self.out or key in earlier or (key[0],) in self.out or self._is_complete(key[0]):
+        if key in self.out or key in earlier or (key[0],) in self.out or (key[0],) in earlier:
             return False
         if not isinstance(question, PairQuestion):
             return True
@@ -86,9 +86,6 @@ class Ledger:
         """A question that somebody else answered and that is doubled on purpose."""
         waiting = (a.question for k, a in self._to_double.items() if a.annotator != annotator and k not in self.out)
         return next(waiting, None)
-
-    def _is_complete(self, sentence: str) -> bool:
-        return (sentence,) in self._answered.get(sentence, {})
 
     def _review(self, key: QuestionKey) -> None:
         answers = self._answered.get(key[0], {}).get(key, [])

@@ -165,9 +165,9 @@ class Loop:
         """*Slow.* How good the model is, and whether more answers would help."""
         fitted = self._fit()
         with self._lock:
-            answers, pool, plan = list(self._ledger.answers.values()), dict(self._pool), self._plan
-        is_exhausted = bool(plan and pool and not plan.worth.any())
-        return audit_report(fitted, self._takeover, *split_audits(answers), self._preparer, pool, is_exhausted)
+            answers, plan = list(self._ledger.answers.values()), self._plan
+        is_exhausted = bool(plan and plan.pairs.entries and not plan.worth.any())
+        return audit_report(fitted, self._takeover, *split_audits(answers), self._preparer, is_exhausted)
 
     def training_documents(self) -> list[Document]:
         """*Slow.* All that may be trained on, as of the last refit: the labelled documents and the answers."""

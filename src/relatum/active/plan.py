@@ -1,7 +1,7 @@
 """What a refit leaves behind: everything needed to hand out questions without computing anything more."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from relatum.active.questions import Draw, PairQuestion, Question, SentenceQuest
 from relatum.active.ranking import PoolPairs
 from relatum.models.quick.pairs import Links
 
-LEAST_AUDIT_WEIGHT = 0.15  # of a pair that looks unrelated: recall depends on looking at those too
+LIKELY = 0.6  # a pair that looks surer than this is audited no more often
 
 
 @dataclass
@@ -22,28 +22,27 @@ class Plan:
     sentence_order: list[int]
     sentence_share: float  # of the questions
     worth: np.ndarray  # of keeping each entry in the pool
-    _pairs: Iterator[Question] = field(init=False)
-    _sentences: Iterator[Question] = field(init=False)
+    is_open: np.ndarray  # of each entry if sentences are asked, else of each pair: audits are of that kind
 
     def __post_init__(self) -> None:
-        self._pairs, self._sentences = map(self._pair, self.pair_order), map(self._sentence, self.sentence_order)
+        self._pairs: Iterator[Question] = map(self._pair, self.pair_order)
+        self._sentences: Iterator[Question] = map(self._sentence, self.sentence_order)
         is_audited = np.array([entry.is_for_audits for entry in self.pairs.entries], bool)
         if self.sentence_share:
             self._audited = np.flatnonzero(is_audited)
             self._weights = np.ones(len(self._audited))
         else:
             self._audited = np.flatnonzero(is_audited[self.pairs.owners])
-            related = self.scores[self._audited, : self.links.count].sum(1)
-            self._weights = related.clip(LEAST_AUDIT_WEIGHT, 0.6).astype(float)
+            related = self.scores[self._audited, : self.links.count].sum(1).clip(0, LIKELY).astype(float)
+            # Half the chances go by the look of a relation, for precision, and half evenly, for recall.
+            self._weights = related + max(related.sum() / max(len(related), 1), 0.01)
+        self._weights *= self.is_open[self._audited]
 
     def next_question(self, is_open: Callable[[Question], bool], rng: np.random.Generator) -> Question | None:
-        queues = (
-            [self._sentences, self._pairs] if rng.random() < self.sentence_share else [self._pairs, self._sentences]
-        )
+        queues = [self._pairs, self._sentences]
+        if rng.random() < self.sentence_share:
+            queues.reverse()
         return next((question for queue in queues for question in queue if is_open(question)), None)
-
-    def close_audits(self, is_open: np.ndarray) -> None:
-        self._weights *= is_open[self._audited]
 
     def next_audit(self, is_open: Callable[[Question], bool], rng: np.random.Generator) -> Question | None:
         """Draw among the pairs or sentences that are kept for audits, and show no suggestion."""
@@ -52,11 +51,9 @@ class Plan:
             drawn = rng.choice(len(chances), p=chances)
             self._weights[drawn] = 0
             position, draw = self._audited[drawn], Draw(float(chances[drawn]), len(chances))
-            question = without_suggestions(
-                (self._sentence if self.sentence_share else self._pair)(position), self.links
-            )
+            question = self._sentence(position) if self.sentence_share else self._pair(position)
             if is_open(question):
-                return replace(question, audit=draw)
+                return replace(without_suggestions(question, self.links), audit=draw)
         return None
 
     def _pair(self, position: int) -> PairQuestion:
@@ -98,7 +95,7 @@ def without_suggestions(question: Question, links: Links) -> Question:
     if isinstance(question, SentenceQuestion):
         return replace(question, entities=(), relations=())
     head, tail = sorted([question.head, question.tail], key=lambda entity: (entity.start, -entity.end))
-    statements: Sequence[Statement] = [
+    statements = [
         Statement(kind.name, reverse)
         for kind in links.schema.relations
         for reverse, ends in ((False, (head.label, tail.label)), (True, (tail.label, head.label)))

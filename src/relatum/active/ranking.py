@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import cho_solve, solve_triangular
 from scipy.special import expit
 
-from relatum.active.choice import Fitted
+from relatum.active.choice import Fitted, mixed
 from relatum.active.entries import Entry
 from relatum.active.ledger import Closed
 from relatum.active.lessons import Lesson
@@ -22,7 +22,6 @@ ENOUGH_EXAMPLES = 10  # below this, a type's likeliest candidates are sought out
 SOUGHT_SHARE, PATIENCE = 0.5, 50  # the share shrinks after so many answers without a new example
 WORTH_SEEKING = 0.4  # the promise that a candidate needs, once its relation has an example
 FEWEST_TO_BLEND = 5  # examples, before the quick learner has a say in ranking a relation that the starter knows
-KNOWN_AFTER_MENTIONS, KNOWN_AFTER_SENTENCES = 20, 30
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def with_starter(fitted: Fitted, scores: np.ndarray, starter_scores: np.ndarray)
     if fitted.starter:
         shares = np.array(fitted.starter.shares, np.float32) / np.float32(1 + (fitted.positives >= FEWEST_TO_BLEND))
         links = slice(fitted.quick.links.count)
-        scores[:, links] = fitted.mixed(starter_scores, scores[:, links], shares)
+        scores[:, links] = mixed(starter_scores, scores[:, links], shares)
     return scores
 
 

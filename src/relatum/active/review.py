@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from relatum.active.choice import Fitted
+from relatum.active.choice import Fitted, mixed
 from relatum.active.entries import Entry
-from relatum.active.lessons import FOLDS
 from relatum.active.plan import pair_question, sentence_question
-from relatum.active.questions import Answer, PairQuestion, SentenceQuestion, pair_key
+from relatum.active.questions import Answer, PairQuestion, SentenceQuestion
 from relatum.active.ranking import with_starter
 from relatum.document import Document
 from relatum.scoring.items import Coverage
@@ -41,14 +40,13 @@ def doubted_answers(fitted: Fitted, answers: list[Answer]) -> list[tuple[Answer,
     examples, by_key = fitted.examples, {answer.question.key: answer for answer in answers}
     if not examples.sources:
         return []
-    unseen = np.sum([fitted.unseen(fold) for fold in range(FOLDS)], 0)
-    probabilities = fitted.mixed(examples.column("starter_scores"), unseen, fitted.starter_shares)
+    unseen = fitted.all_unseen
+    probabilities = mixed(examples.column("starter_scores"), unseen, fitted.starter_shares)
     given, offered = (part[:, : unseen.shape[1]] for part in (examples.targets.values, examples.targets.known))
     agreed = np.where(given.any(1), (probabilities * given).sum(1), 1 - (probabilities * offered).sum(1)).clip(0, 1)
     doubted = []
     for number in np.argsort(agreed, kind="stable")[: (agreed < 0.5).sum()]:
         lesson, row = examples.sources[number]
-        first, second = (lesson.entry.entities[end] for end in lesson.entry.ends[row])
-        if answer := by_key.get(pair_key(lesson.entry.sentence.key, first, second)):
+        if answer := by_key.get(lesson.entry.key(row)):
             doubted.append((answer, round(float(agreed[number]), 3)))
     return doubted

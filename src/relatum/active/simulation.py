@@ -88,7 +88,9 @@ class Simulator:
                 predictions = self.predict(fit_model(loop.training_documents(), self.schema, training))
             else:
                 if is_checkpoint and (documents := loop.joint_documents()):
-                    loop.challenge(fit_model(documents, self.schema, training))
+                    contest = loop.challenge(fit_model(documents, self.schema, training))
+                    figures = len(answers), contest.with_joint, contest.without_joint
+                    log.info("Joint model after %d answers: held-out F1 %.3f with it, %.3f without.", *figures)
                 predictions = self.predict(loop.model())
             points.append(Point(len(answers), sum(map(seconds, answers)) / 60, protocol.metric(self.test, predictions)))
         return Run(seed, points, answers, predictions)

@@ -48,7 +48,7 @@ def simulate(
         raise InputError(f"Give a budget from 1 to {MOST_ANSWERS:,}, and at least one seed and one strategy.")
     if metric not in METRICS:
         raise InputError(f"There is no metric {metric!r}. Choose one of: {', '.join(METRICS)}.")
-    training = TrainOptions(encoder=encoder and os.fspath(encoder), language=language)
+    training = TrainOptions(encoder=os.fspath(encoder) if encoder else None, language=language)
     protocol = Protocol(learner, even_points(budget), raw, whole_sentences, training, metric=METRICS[metric])
     documents, held_out = _with_relations(pool, "pool"), _with_relations(test, "test set")
     if out is not None:

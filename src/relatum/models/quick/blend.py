@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from relatum.document import ASSERTED, Document, Entity, JudgedPair, Relation
+from relatum.document import ASSERTED, Document, Entity, JudgedPair, Judgement, Relation
 from relatum.errors import ModelError
 from relatum.models.base import Model, RunOptions
 from relatum.models.folder import Manifest
@@ -118,7 +118,7 @@ class Blend(Model):
             if (kind := self._kinds.get(label_key(entity.label))) is not None and (name := member.entity_names[kind])
         }
         place = {number: position for position, number in enumerate(known)}
-        judged = [
+        judged: list[Judgement] = [
             replace(pair, head=place[pair.head], tail=place[pair.tail])
             for pair in document.judged or []
             if isinstance(pair, JudgedPair) and pair.head in place and pair.tail in place
