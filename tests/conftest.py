@@ -5,6 +5,7 @@ import random
 
 import pytest
 from helpers import marked
+from huggingface_hub.constants import HF_HOME
 from hypothesis import HealthCheck, settings
 
 import relatum
@@ -29,6 +30,15 @@ SENTENCES = [
     ("Il pleut sur le port.", []),
     ("Il pleut sur le port, " * 8 + "il pleut.", []),
 ]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def scratch_cache(tmp_path_factory):
+    """Keep what tests export out of the user's cache, but go on using the encoders already downloaded."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_HOME", HF_HOME)
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
 
 
 @pytest.fixture(scope="session")
