@@ -13,7 +13,7 @@ from relatum.models.encoder.vocabulary import Vocabulary
 TEXT = "Orla Fenwyck founded Dravix."
 
 
-@pytest.mark.parametrize("name", ["distilbert/distilbert-base-uncased", "FacebookAI/roberta-base"])
+@pytest.mark.parametrize("name", ["sentence-transformers/all-MiniLM-L6-v2", "FacebookAI/roberta-base"])
 def test_other_encoders_train_and_export(name, tmp_path):
     gold = marked("[Orla Fenwyck|PER] founded [Dravix|ORG].", [(0, "founded", 1)])
     relatum.train([gold], tmp_path / "model", encoder=name, epochs=30, settings={"layers": 1})

@@ -94,6 +94,8 @@ def test_single_pairs_teach_relations_but_not_entities(small_encoder):
     ]
     model = relatum.train(documents, encoder=small_encoder, epochs=40)
     assert [facts(d) for d in model.extract_many(documents, keep_entities=True)] == [facts(d) for d in documents]
+    typed = marked("The [storm|EVENT] caused a [flood|EVENT].")
+    assert facts(model.extract(typed, keep_entities=True)) == [("storm", "cause", "flood")]
     with pytest.raises(ModelError, match="--keep-entities"):
         model.extract("The storm caused a flood.")
 

@@ -82,7 +82,8 @@ class JointModel(Model):
         if not self.settings.finds_entities:
             raise ModelError(
                 "This model cannot find entities: its training data marks single pairs, and never says which words "
-                "are not entities. Give the entities with --keep-entities, or add fully labelled sentences."
+                "are not entities. Add fully labelled sentences, or give it entities, as in: "
+                "relatum extract starter INPUT | relatum extract MODEL - --keep-entities"
             )
         passages = ((d, ((d.text, p) for p in self._passages(d))) for d in documents)
         return (assemble(document, found) for document, found in map_parts(self._find, passages, self.workers))
@@ -184,6 +185,8 @@ class JointModel(Model):
 
     def _find_kind(self, label: str) -> int | None:
         names = self.schema.entity_names
+        if len(names) == 1 and not self.settings.finds_entities:
+            return 0  # it learned from pairs without types, so any entity will do
         kind = next((number for number, name in enumerate(names) if label_key(name) == label_key(label)), None)
         if kind is None:
             log.warning("Entities of type %r are kept without relations: the model knows %s.", label, ", ".join(names))
