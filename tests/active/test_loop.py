@@ -115,6 +115,14 @@ def test_questions_go_on_while_a_refit_is_blocked(start, monkeypatch):
     assert len(asked) == 30 and len(asked | {question.key for question in iter(loop.ask, None)}) == 60
 
 
+def test_sentences_beyond_the_bound_on_pairs_wait_their_turn(start, monkeypatch):
+    monkeypatch.setattr("relatum.active.pool.MOST_PAIRS", 20)
+    loop, expert = start(corpus(40))
+    assert len(loop) == 40 and len(loop.similar("Lima", 40)) < 20
+    answers = answer_some(loop, expert, 1000, every=1)
+    assert len({answer.question.sentence for answer in answers}) > 30 and len(loop.spent(40)) == 40
+
+
 def test_an_undone_answer_is_unlearnt_and_asked_next(start):
     loop, _ = start(corpus(8))
     question = loop.ask()

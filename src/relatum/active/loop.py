@@ -20,6 +20,7 @@ from relatum.active.learner import Learner
 from relatum.active.ledger import Ledger, split_audits
 from relatum.active.lessons import fold_of
 from relatum.active.plan import Plan, without_suggestions
+from relatum.active.pool import Pool
 from relatum.active.questions import Answer, PairQuestion, Question, Sentence, SentenceQuestion
 from relatum.active.ranking import entity_counts
 from relatum.active.repeats import Repeats
@@ -27,6 +28,7 @@ from relatum.active.reports import Contest, Report
 from relatum.active.review import doubted_answers, filled_in, pair_questions
 from relatum.active.strategies import strategy_name
 from relatum.document import Document
+from relatum.errors import InputError
 from relatum.models.base import Model, TrainOptions
 from relatum.models.quick.encoder import open_encoder
 from relatum.models.quick.pairs import Memo, PairReader
@@ -71,7 +73,7 @@ class Loop:
         self._preparer = Preparer(PairReader(open_encoder(self.options.encoder), schema, memo), starter, cache)
         self._learner = Learner(self._preparer, labelled, learner_rng)
         self._ledger, self._repeats = Ledger(self.options.doubled_share), Repeats()
-        self._pool: dict[str, Entry] = {}
+        self._pool = Pool()
         self._plan: Plan | None = None
         self._fitted: Fitted | None = None
         self._takeover: Takeover | None = None
@@ -85,28 +87,31 @@ class Loop:
         """*Slow.* Take sentences into the pool, except repeats. They are asked after the next refit."""
         for sentence in sentences:
             with self._lock:
-                if sentence.key in self._pool or self._repeats.repeats_another(sentence):
+                if (
+                    sentence.key in self._pool
+                    or self._repeats.repeats_another(sentence)
+                    or not WORD.search(sentence.text)
+                ):
                     continue
-                known = self._known(sentence.key, audits=False)
-            if WORD.search(sentence.text):
-                entry = self._preparer.prepare(sentence, self._learner.tagger, known)
-                with self._lock:
-                    self._pool[sentence.key] = entry
-                    self._repeats.add(sentence)
+                self._pool.waiting[sentence.key] = sentence
+                self._repeats.add(sentence)
+            self._admit(sentence)
 
     def remove(self, keys: Iterable[str]) -> None:
         """Take sentences out of the pool. Their answers stay."""
         with self._lock:
             for key in keys:
-                if (entry := self._pool.pop(key, None)) and not self._ledger.has_answers(key):
-                    self._repeats.remove(entry.sentence)
+                if (sentence := self._pool.pop(key)) and not self._ledger.has_answers(key):
+                    self._repeats.remove(sentence)
 
     def spent(self, count: int) -> list[str]:
         """The keys of the pool's sentences that are least worth keeping, except those with a question out."""
         with self._lock:
-            plan, keys = self._plan, set(self._pool) - {key[0] for key in self._ledger.out}
+            plan, keys = self._plan, dict.fromkeys([*self._pool.entries, *self._pool.waiting])
+            for key in self._ledger.out:
+                keys.pop(key[0], None)
         ranked = [plan.pairs.entries[n].sentence.key for n in np.argsort(plan.worth)] if plan else []
-        return [key for key in dict.fromkeys([*ranked, *sorted(keys)]) if key in keys][:count]
+        return [key for key in dict.fromkeys([*ranked, *keys]) if key in keys][:count]
 
     def ask(self, annotator: str = "") -> Question | None:
         """A question that nobody else has, kept until it is answered or released; `None` if there is none left."""
@@ -146,15 +151,23 @@ class Loop:
     def refit(self) -> None:
         """*Slow.* Learn from the answers so far, and rank the pool."""
         with self._refitting:
+            spent = self.spent(len(self))
             with self._lock:
-                answers, pool, closed = list(self._ledger.answers.values()), dict(self._pool), self._ledger.closed()
+                due = self._pool.make_room(spent)
+            for sentence in due:
+                self._admit(sentence)
+            with self._lock:
+                answers, closed = list(self._ledger.answers.values()), self._ledger.closed()
+                pool = dict(self._pool.entries)
             fitted = self._learner.fit(split_audits(answers)[0], pool, closed)
             if (system := self.options.system) and fitted.positives.any():
                 self._other = fit_model([lesson.document for lesson in fitted.lessons], self.schema, system)
             entries, whole = list(pool.values()), self.options.whole_sentences
             plan = self._learner.plan(fitted, entries, closed, self._strategy, whole, self._other)
             with self._lock:
-                self._pool |= {key: entry for key, entry in pool.items() if key in self._pool}
+                for key, entry in pool.items():
+                    if self._pool.entries.get(key, entry) is not entry:
+                        self._pool.put(entry)
                 self._fitted, self._plan = fitted, plan
 
     def model(self) -> Model:
@@ -204,7 +217,7 @@ class Loop:
     def similar(self, text: str, count: int) -> list[Sentence]:
         """*Slow.* The pool's sentences that are nearest in meaning to the text."""
         with self._lock:
-            entries = list(self._pool.values())
+            entries = list(self._pool.entries.values())
         wanted = meaning(self._preparer.reader, text)
         return [entry.sentence for entry in sorted(entries, key=lambda entry: -entry.meaning @ wanted)[:count]]
 
@@ -213,6 +226,17 @@ class Loop:
         with self._lock:
             answers = list(self._ledger.answers.values())
         return doubted_answers(self._fit(), split_audits(answers)[0])[:count]
+
+    def _admit(self, sentence: Sentence) -> None:
+        """Compute a waiting sentence's features, if there is room for them."""
+        with self._lock:
+            if self._pool.is_full:
+                return
+            known = self._known(sentence.key, audits=False)
+        entry = self._preparer.prepare(sentence, self._learner.tagger, known)
+        with self._lock:
+            if sentence.key in self._pool:
+                self._pool.put(entry)
 
     def _fit(self) -> Fitted:
         if not self._fitted:
@@ -226,6 +250,8 @@ class Loop:
         return to_document(answers, self.schema) if answers else None
 
     def _read(self, sentence: Sentence) -> tuple[Entry, Document | None]:
+        if not WORD.search(sentence.text):
+            raise InputError(f"The sentence {sentence.text!r} has no word to label. Choose another.")
         with self._lock:
             known = self._known(sentence.key, audits=True)
         return self._preparer.read(sentence, self._fit().tagger, known), known
