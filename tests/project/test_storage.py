@@ -1,3 +1,4 @@
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -5,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -43,6 +45,17 @@ def test_the_migrations_make_the_tables_that_the_code_uses(project):
     with project.database.writing() as connection:
         differences = compare_metadata(MigrationContext.configure(connection), tables.metadata)
     assert [d for d in differences if not (d[0] == "remove_table" and d[1].name.startswith("sentence_words"))] == []
+
+
+def test_a_project_of_the_first_format_still_opens(tmp_path):
+    """Never make `format_1/` again: it stands for the projects that people have."""
+    with Project.open(shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "desk")) as project:
+        answered, imported = project.labelled_documents()
+        assert facts(answered) == [("Inés Roca", "lives_in", "Vigo"), ("Maëlle Torvic", "heads", "Brelanor")]
+        assert [relation.status for relation in answered.relations] == ["asserted", "former"]
+        assert facts(imported) == [("Orla Fenwyck", "founded", "Dravix")]
+        assert project.log.entries()[0].reply.asked.audit.chance == 0.25
+        assert len(project.documents.search("ines", 5)) == 1
 
 
 def test_a_newer_format_is_refused_untouched(project):

@@ -33,7 +33,7 @@ def add_files(project: Project, files: Iterable[tuple[str, BinaryIO]]) -> tuple[
     """Add files given by name and content. Also returns a message for each that could not be read."""
     unreadable: list[str] = []
     with TemporaryDirectory(prefix="relatum-") as scratch:
-        paths = []
+        paths: list[Path] = []
         for name, content in files:
             parts = [part for part in re.split(r"[/\\:\0]", name) if part.strip(". ")] or ["file"]
             path = Path(scratch, *parts)

@@ -69,10 +69,15 @@ class Cache(MutableMapping[str, bytes]):
     def predicted(self) -> int:
         return int(self._database.value(select(func.count()).select_from(predictions)))
 
+    def documents(self) -> set[int]:
+        query = select(features.c.document).union(select(predictions.c.document))
+        return {number for (number,) in self._database.rows(query)}
+
     def erase(self, documents: Collection[int]) -> None:
-        self._delete(features.c.document, documents)
-        self._delete(predictions.c.document, documents)
-        self._database.forget_deleted()
+        if documents:
+            self._delete(features.c.document, documents)
+            self._delete(predictions.c.document, documents)
+            self._database.forget_deleted()
 
     def close(self) -> None:
         self._database.close()

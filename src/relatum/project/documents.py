@@ -99,6 +99,9 @@ class Documents:
         batches = (wanted[start : start + ROWS_A_QUERY] for start in range(0, len(wanted), ROWS_A_QUERY))
         return {number: d for batch in batches for number, d in self._where(documents.c.id.in_(batch))}
 
+    def missing(self, numbers: Iterable[int]) -> set[int]:
+        return set(numbers) - {number for (number,) in self._database.rows(select(documents.c.id))}
+
     def all(self) -> Iterator[tuple[int, Document]]:
         last = 0
         while batch := self._where(documents.c.id > last):
@@ -128,7 +131,7 @@ class Documents:
     def passages(self, sentence_ids: Sequence[int]) -> list[Passage]:
         """These sentences, in this order, less those whose document was removed."""
         rows = self._database.rows(select(sentences).where(sentences.c.id.in_(sentence_ids)).order_by("document"))
-        found = {}
+        found: dict[int, Passage] = {}
         for number, group in groupby(rows, lambda row: row.document):  # one text at a time, as some are books
             content = self._database.value(select(documents.c.text).where(documents.c.id == number))
             if content is not None:
@@ -138,10 +141,8 @@ class Documents:
     def sentences_around(self, document: int, span: Span) -> Span:
         """The span, widened to whole sentences."""
         touching = (sentences.c.document == document, sentences.c.end > span[0], sentences.c.start < span[1])
-        ((start, end),) = self._database.rows(
-            select(func.min(sentences.c.start), func.max(sentences.c.end)).where(*touching)
-        )
-        return span if start is None else (min(start, span[0]), max(end, span[1]))
+        rows = self._database.rows(select(sentences).where(*touching))
+        return min([span[0], *(row.start for row in rows)]), max([span[1], *(row.end for row in rows)])
 
     def search(self, query: str, count: int, after: int = 0, any_word: bool = False) -> list[int]:
         """The ids of sentences with every word of the query, whatever the case and accents.

@@ -65,7 +65,8 @@ def store_labels(database: Database, labelled: Sequence[tuple[int, Document]], t
 def imported_documents(database: Database, documents: Documents, types: Types) -> dict[int, Document]:
     """The documents that came with labels, by number. Later labels for the same text override earlier ones."""
     rows = database.rows(select(labels).order_by(labels.c.id))
-    texts, imported = documents.get(row.document for row in rows), {}
+    texts = documents.get(row.document for row in rows)
+    imported: dict[int, Document] = {}
     for row in rows:
         if row.document in texts:
             new = from_labels(Labels.model_validate_json(row.content), texts[row.document], types)

@@ -30,10 +30,12 @@ class Learning:
         imported = project.imported_documents(self.types)
         self.imported = {number: within_schema(d, self.types.schema) for number, d in imported.items()}
         self._start_from = self._starting_folder()
+        starter = self._load(self._start_from) if self._start_from else None
+        self.starter_relations = set(starter.schema.relation_names if starter else ())
         self.loop = Loop(
             self.types.schema,
             LoopOptions(doubled_share=self.settings.doubled_share, encoder=self.settings.encoder or None),
-            starter=self._load(self._start_from) if self._start_from else None,
+            starter=starter,
             labelled=list(self.imported.values()),
             cache=project.cache,
         )

@@ -1,6 +1,6 @@
 """The sentences that questions are chosen from: a bounded part of the project, which rotates."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,12 +13,11 @@ from relatum.project.learning import Learning
 from relatum.project.records import shifted
 
 CAPACITY = 2000
-STEP = 40  # sentences taken in at a time, which bounds how long a refit waits for its turn
+STEP = 20  # sentences taken in at a time, which bounds how long a refit waits for its turn
 ANSWERS_A_TURN = 10
 DRAWN_A_TURN = 60
-SEARCHED_A_TURN = 120
-HITS_A_WORD = 10
-CUES_A_RELATION = 6
+SEARCHES_A_TURN, HITS_A_WORD = 12, 10
+NEED = 1.5  # the share of the searches that go to the n-th neediest relation falls as n to this power
 
 
 class Pool:
@@ -35,6 +34,7 @@ class Pool:
         self._arriving: deque[tuple[int, bool]] = deque()  # each id, and whether a search found it
         self._inside: dict[str, int] = {}
         self._searched_up_to: dict[str, int] = {}
+        self._searches: Counter[str] = Counter()
         self._next_turn = 0
 
     @property
@@ -105,16 +105,19 @@ class Pool:
         return is_partial and not self._arriving and len(self._learning.answered) >= self._next_turn
 
     def _turn(self) -> None:
-        """Bring in some sentences at random and some by cue word, for the relations with fewest examples first."""
+        """Bring in some sentences at random and some by cue word, most for new relations with few examples."""
         self._next_turn = len(self._learning.answered) + ANSWERS_A_TURN
         self._draw(DRAWN_A_TURN)
-        hits: list[int] = []
-        cues = list(self._learning.loop.cue_words().values())
-        for rank in range(CUES_A_RELATION):
-            for words in cues:
-                if rank < len(words) and len(hits) < SEARCHED_A_TURN:
-                    hits += self._next_hits(words[rank])
-        self._arriving.extend((sentence, True) for sentence in hits)
+        cues = {name: words for name, words in self._learning.loop.cue_words().items() if words}
+        names = sorted(cues, key=lambda name: name in self._learning.starter_relations)
+        shares = np.cumsum(np.arange(1.0, len(names) + 1) ** -NEED)
+        # Evenly spaced from a random start, so that the neediest are sure of their share and the others get a turn.
+        for point in (np.arange(SEARCHES_A_TURN) + self._random.random()) / SEARCHES_A_TURN if names else ():
+            name = names[int(np.searchsorted(shares, point * shares[-1]))]
+            cue = min(cues[name], key=self._searches.__getitem__)
+            self._searches[cue] += 1
+            self._arriving.extend((sentence, True) for sentence in self._next_hits(cue))
+        self._arriving = deque(self._arriving[n] for n in self._random.permutation(len(self._arriving)))
 
     def _next_hits(self, cue: str) -> list[int]:
         """Each search goes on from where the last one for this word stopped, starting anywhere in the project."""

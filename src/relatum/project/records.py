@@ -94,9 +94,9 @@ class Reply(Record):
 
     token: str = Field(min_length=1, max_length=100)
     asked: Asked
-    entities: tuple[Mention, ...] = Field((), max_length=2000)
-    relations: tuple[Link, ...] = Field((), max_length=5000)
-    wrong: tuple[Mention, ...] = Field((), max_length=2)
+    entities: tuple[Mention, ...] = Field(default=(), max_length=2000)
+    relations: tuple[Link, ...] = Field(default=(), max_length=5000)
+    wrong: tuple[Mention, ...] = Field(default=(), max_length=2)
     complete: bool = True
     skipped: bool = False
     settles: bool = False
@@ -173,7 +173,7 @@ def to_asked(question: Question, types: Types) -> Asked:
         pair=pair,
         entity_types=tuple(entity_types),
         relation_types=tuple(types.id("relations", name) for name in question.relation_types),
-        audit=question.audit and Audit(chance=question.audit.chance, population=question.audit.population),
+        audit=Audit(chance=question.audit.chance, population=question.audit.population) if question.audit else None,
         searched=question.sentence.searched,
     )
 
@@ -182,7 +182,7 @@ def to_question(asked: Asked, text: str, types: Types) -> Question:
     """The question as the loop knows it, given its sentence's text. It has no suggestions."""
     sentence = Sentence(passage_key(asked.document, asked.sentence), text, searched=asked.searched)
     relation_types = _names(types, "relations", asked.relation_types)
-    audit = asked.audit and Draw(asked.audit.chance, asked.audit.population)
+    audit = Draw(asked.audit.chance, asked.audit.population) if asked.audit else None
     if not asked.pair:
         return SentenceQuestion(sentence, _names(types, "entities", asked.entity_types), relation_types, audit=audit)
     head, tail = (mention.entity(types, -asked.sentence[0]) for mention in asked.pair)

@@ -14,11 +14,15 @@ from relatum.models.systems import SYSTEMS
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    system: str = Field("joint", description="What is trained in the background, to compete with the quick learner.")
-    language: str = Field("", description="fr, es or en. Only the published systems need it.")
-    start_from: str = Field("starter", description='The model to begin from: "starter", a model folder, or "".')
-    encoder: str = Field("", description='A Hugging Face name or a folder; "" is the default encoder.')
-    doubled_share: float = Field(0.1, ge=0, le=1, description="The share of questions that a second annotator gets.")
+    system: str = Field(
+        default="joint", description="What is trained in the background, to compete with the quick learner."
+    )
+    language: str = Field(default="", description="fr, es or en. Only the published systems need it.")
+    start_from: str = Field(default="starter", description='The model to begin from: "starter", a model folder, or "".')
+    encoder: str = Field(default="", description='A Hugging Face name or a folder; "" is the default encoder.')
+    doubled_share: float = Field(
+        default=0.1, ge=0, le=1, description="The share of questions that a second annotator gets."
+    )
 
     @field_validator("system")
     @classmethod

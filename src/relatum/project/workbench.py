@@ -18,7 +18,8 @@ from relatum.project.records import Reply, to_question
 from relatum.project.retraining import Retraining
 from relatum.project.trained import Trainer
 
-FIRST_SENTENCES = 200  # in the pool before the first question, and between two rankings while it fills
+FIRST_SENTENCES = 60  # in the pool before the first question
+SENTENCES_A_RANKING = 200  # while it fills and nobody answers
 LOOK_AROUND_SECONDS = 1.0  # how often other processes' changes and edited files are noticed
 SILENCE_SECONDS = 150  # after which a page's questions go to others; a hidden tab calls once a minute
 
@@ -73,7 +74,8 @@ class Workbench:
         deadline = time.monotonic() + wait
         with self._changed:
             while True:
-                learning, questions = self.learning if self._serving else None, []
+                learning = self.learning if self._serving else None
+                questions: list[Question] = []
                 while learning and len(questions) < count and (question := learning.loop.ask(annotator)):
                     questions.append(question)
                 if learning and questions:
@@ -183,6 +185,8 @@ class Workbench:
         with self._changed:
             self._serving, self.learning, self._pool, self._holders = False, None, None, {}
             self._if_no_question = "preparing"
+        # The learners before these may have cached a document while it was being removed.
+        self.project.cache.erase(self.project.documents.missing(self.project.cache.documents()))
         if self.project.documents.last_sentence() and self.project.types().schema.entities:
             learning = Learning(self.project)
             self._pool = Pool(learning, seed=learning.read_up_to, capacity=self._capacity)
@@ -204,7 +208,8 @@ class Workbench:
             self._unranked += arrived
         if not self._serving and arrived and self._unranked < FIRST_SENTENCES:
             return True
-        if not is_learnt or (self._unranked and (starved or not arrived or self._unranked >= FIRST_SENTENCES)):
+        needs_ranking = starved or not arrived or self._unranked >= SENTENCES_A_RANKING
+        if not is_learnt or (self._unranked and needs_ranking):
             learning.loop.refit()
             if self._unranked and not arrived and is_learnt:
                 pool.forget_unused_features()

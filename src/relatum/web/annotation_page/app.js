@@ -29,6 +29,8 @@ export class App {
       const isEdited = state.schema !== this.schema.version;
       if (isEdited) this.schema = await call("schema");
       if (isEdited || state.documents < this.state.documents) this.queue.startAfresh();
+      const { failure } = state.training;
+      if (failure && failure !== this.state.training.failure) this.complain(say("trainingFailed", failure));
       [this.state, this.unreachable] = [state, null];
     } catch (error) {
       this.unreachable = error instanceof Refusal ? error : new Refusal("", 0);

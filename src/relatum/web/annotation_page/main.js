@@ -137,7 +137,6 @@ function drawState() {
   const lasting = [
     obstacle && reasonOf(obstacle) + (waiting ? ` ${say("answersKept", waiting)}` : ""),
     state.problem,
-    state.training.failure && say("trainingFailed", state.training.failure),
   ].flatMap((text) => text || []);
   if (shownNotices !== String([lasting, app.errors])) {
     shownNotices = String([lasting, app.errors]);
