@@ -1,20 +1,25 @@
 """Telling that two documents are one article, printed twice."""
 
-import re
 from array import array
 from collections.abc import Iterable
 from hashlib import blake2b
+from string import punctuation, whitespace
 from unicodedata import normalize
 
 SHARED = 0.5  # two documents are one article when more than this share of the shorter is in both
 LOOKED_UP = 3  # an article is found by this many of its longest sentences
 HASH_BITS = 48
-_NOT_WORDS = re.compile(r"\W+")
+_TYPOGRAPHY = "’‘“”«»–—‐\u00ad"
+_ASCII_SIGNS = (punctuation + whitespace).encode()
 
 
 def wording(sentence: str) -> int:
     """A 64-bit hash that ignores case, spacing and punctuation. Its high bits are the length."""
-    letters = _NOT_WORDS.sub("", normalize("NFKC", sentence).casefold()).encode()
+    text = normalize("NFKC", sentence)
+    for sign in _TYPOGRAPHY:  # quicker than a regular expression
+        if sign in text:
+            text = text.replace(sign, "")
+    letters = text.lower().encode().translate(None, _ASCII_SIGNS)
     digest = blake2b(letters, digest_size=HASH_BITS // 8).digest()
     return min(len(letters), 0xFFFF) << HASH_BITS | int.from_bytes(digest)
 

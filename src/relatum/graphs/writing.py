@@ -1,10 +1,14 @@
 """What the writers of graph files share."""
 
-import json
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
-to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+import pydantic_core
+
+
+def to_json(value: Any) -> str:
+    """Compact JSON, several times as fast as the standard library's."""
+    return pydantic_core.to_json(value).decode()
 
 
 def open_text(path: Path, encoding: str = "utf-8") -> TextIO:
