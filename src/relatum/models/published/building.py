@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import torch
@@ -44,7 +45,7 @@ def fit(
     language = options.language or guess_language(document.text for document in documents)
     parser = load_parser(language)
     if not options.language:
-        log.info("Parsing with %s. If that is the wrong language, give --language.", PIPELINES[language])
+        _announce_guess(language)
     vectors = read_word2vec(settings.vectors.expanduser()) if settings.vectors else pipeline_vectors(language)
     features = Features(vectors, parser.dependencies, schema.entity_names)
     model = PublishedModel(options.system, schema, language, settings, features, None, None)
@@ -122,6 +123,11 @@ def _fit_tagger(
             sentences, features, recipe, options.seed, settings.scope_rules
         )
     return tagger
+
+
+@cache  # a simulation trains many times
+def _announce_guess(language: str) -> None:
+    log.info("Parsing with %s. If that is the wrong language, give --language.", PIPELINES[language])
 
 
 def _with_epochs(recipe: Recipe, options: TrainOptions) -> Recipe:

@@ -80,7 +80,7 @@ class Tagger:
                 Entity(
                     kind,
                     ((parse.tokens[start].start, parse.tokens[stop - 1].end),),
-                    min(float(by_type[start:stop, types.index(kind)].mean()), 1.0),
+                    round(float(by_type[start:stop, types.index(kind)].mean()), 3),
                 )
                 for start, stop, kind in to_chunks(self.correct(tags, parse))
             ]

@@ -89,7 +89,7 @@ class RelationFinder:
         found: list[list[tuple[int, int, int, float]]] = [[] for _ in documents]
         for (number, head, tail), choice, row in zip(keys, self.network.decide(table), table, strict=True):
             if choice != NONE:
-                found[number].append((head, tail, choice, float(row[choice])))
+                found[number].append((head, tail, choice, round(float(row[choice]), 3)))
         return [self.classes.relations(own) for own in found]
 
     def _examples(self, documents: Sequence[Document]) -> dict[PairKey, Example]:
