@@ -102,6 +102,7 @@ def test_another_projects_schema_file_is_matched_by_name(project, tmp_path):
     ("addition", "message"),
     [
         ("[relations.né à]", r"line \d+.*straight quotes"),
+        ("[relations.owns]\nsymmetric =\xa0true", r"=\\xa0true.*plain spaces"),
         ("[relations.owns]\nsymetric = true", r"\[relations.owns\]: 'symetric'.*Use: symmetric"),
         ('[relations.owns]\nsymmetric = "yes"', "true or false"),
         ('[relations.owns]\nhead = ["FIRM"]', "'FIRM' is not an entity type.*PER, ORG, LOC"),

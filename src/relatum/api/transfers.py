@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO, Literal
+from typing import Any, BinaryIO, Literal
 
 from relatum.api.conversion import read
 from relatum.api.graphs import corrections_beside
@@ -16,9 +16,11 @@ from relatum.graphs.building import build_graph
 from relatum.graphs.exports import FORMATS as GRAPH_FORMATS
 from relatum.graphs.exports import write_graph
 from relatum.graphs.model import Graph
+from relatum.graphs.page import page_data
 from relatum.project.extraction import extracted_documents, is_checked
 from relatum.project.project import Added, Project
 
+MOST_EXPLORED = 200_000  # facts, whose sentences the browser holds all at once
 Content = Literal["labels", "facts", "graph"]
 _LABEL_FILES = {"jsonl": ".jsonl", "csv": ".csv", "brat": "", "label-studio": ".json", "prodigy": ".jsonl"}
 _LABEL_FILES |= {"doccano": ".jsonl", "inception": ""}
@@ -56,6 +58,15 @@ def project_graph(project: Project) -> Graph:
     graph = build_graph(extracted_documents(project, types), corrections if corrections.exists() else None, is_checked)
     graph.schema = types.schema
     return graph
+
+
+def explorer_data(project: Project) -> dict[str, Any]:
+    graph = project_graph(project)
+    if (count := sum(len(edge.evidence) for edge in graph.edges)) > MOST_EXPLORED:
+        raise InputError(
+            f"The graph has {count:,} facts, and this page shows up to {MOST_EXPLORED:,}. Export it under Set up."
+        )
+    return page_data(graph)
 
 
 def export(project: Project, content: Content, format: str, folder: Path) -> tuple[Path, list[str]]:

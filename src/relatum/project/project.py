@@ -1,5 +1,6 @@
 """One project folder, and what can be done with it."""
 
+import weakref
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -56,6 +57,7 @@ class Project:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.database = open_database(path / DATABASE)
+        weakref.finalize(self, self.database.close)  # which folds SQLite's side files back in
         self.documents = Documents(self.database)
         self.log = AnswerLog(self.database)
         self.trained = TrainedModels(self.database, path / "trained")
@@ -102,7 +104,9 @@ class Project:
 
     @cached_property
     def cache(self) -> Cache:
-        return Cache(self.path / "cache.sqlite")
+        cache = Cache(self.path / "cache.sqlite")
+        weakref.finalize(self, cache.close)
+        return cache
 
     @cached_property
     def identity(self) -> str:

@@ -61,7 +61,8 @@ class Retraining:
             self._thread.join(timeout=5)
 
     def _due(self, learning: Learning) -> int:
-        return max(self._not_before, _after(learning.training.answers) if learning.training else 0)
+        newest = learning.project.trained.newest()
+        return max(self._not_before, _after(newest.answers) if newest else 0)
 
     def _train(self, learning: Learning) -> None:
         size = learning.size

@@ -1,5 +1,6 @@
 """`schema.toml`: the types as people edit them, read with care and written without losing their comments."""
 
+import re
 import tomllib
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
@@ -40,13 +41,15 @@ def bundled_schema(name: str) -> Schema:
 
 def read_schema(path: Path) -> StoredSchema:
     try:
-        data = tomllib.loads(decode(path.read_bytes()))
+        data = tomllib.loads(text := _text(path))
     except FileNotFoundError:
         raise SchemaError(f"There is no schema at {path}. Check the path, or put the file back.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
+        number = re.search(r"at line (\d+)", str(error))
+        line = ": " + repr(text.split("\n")[int(number[1]) - 1][:100]) if number else ""
         raise SchemaError(
-            f"{path}: {error}. Each type stands once, and text or a name with accents or spaces goes in straight "
-            'quotes, as in [relations."né à"].'
+            f"{path}: {error}{line}. Use plain spaces, give each type once, and put text or a name with accents "
+            'in straight quotes, as in [relations."né à"].'
         ) from None
     return parse_schema(data, str(path))
 
@@ -106,7 +109,7 @@ def schema_tables(stored: StoredSchema) -> dict[str, dict[str, dict[str, Any]]]:
 
 def write_schema(path: Path, stored: StoredSchema) -> None:
     """Write the types into the file. Comments inside the tables that are still there stay."""
-    document = tomlkit.parse(decode(path.read_bytes()).replace("\r\n", "\n") if path.exists() else HEADER)
+    document = tomlkit.parse(_text(path) if path.exists() else HEADER)
     for section, tables in schema_tables(stored).items():
         earlier: dict[str, Any] = {}
         for spelling in [key for key in document if key.lower() == section]:
@@ -119,6 +122,10 @@ def write_schema(path: Path, stored: StoredSchema) -> None:
         document[section] = written
     with replacing(path) as new:
         new.write_text(tomlkit.dumps(document), encoding="utf-8")
+
+
+def _text(path: Path) -> str:
+    return re.sub(r"\r\n?", "\n", decode(path.read_bytes()))
 
 
 def _updated(table: Any, values: dict[str, Any]) -> Any:

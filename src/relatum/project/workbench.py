@@ -130,11 +130,12 @@ class Workbench:
             return self.learning, self._pool
 
     def learnt(self, wait: float = 120) -> Learning:
-        """The learners, once they have taken in every answer so far."""
+        """The learners, once they have taken in every answer so far, and the newest trained model."""
         learning, _ = self.ready(wait)
         read_up_to = learning.read_up_to
         with self._changed:
             self._changed.wait_for(lambda: self._learnt_up_to >= read_up_to or self.problem or self._closed, wait)
+        learning.adopt_newest()
         return learning
 
     def _catch_up(self) -> Learning | None:

@@ -16,7 +16,6 @@ from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
 from relatum.api import transfers
-from relatum.graphs.page import page_data
 from relatum.project import browsing
 from relatum.project.records import Reply
 from relatum.project.schema_file import bundled_names, bundled_schema
@@ -181,7 +180,7 @@ def extract(caller: Caller, request: Request, run: Annotated[bool, Body(embed=Tr
 
 @router.get("/graph")
 def graph(caller: Caller) -> Response:
-    return JSONResponse(page_data(transfers.project_graph(caller.bench.project)), headers={"cache-control": "no-store"})
+    return JSONResponse(transfers.explorer_data(caller.bench.project), headers={"cache-control": "no-store"})
 
 
 @router.get("/export")

@@ -33,14 +33,15 @@ export function graphView(app) {
 
   async function load() {
     await app.outbox.send();
-    const [data, { mountExplorer }] = await Promise.all([
-      /** @type {Promise<GraphData>} */ (call("graph")),
-      loadExplorer(),
-    ]);
+    /** @type {Promise<GraphData | Error>} */
+    const fetching = call("graph").catch((error) => error);
+    const [data, { mountExplorer }] = await Promise.all([fetching, loadExplorer()]);
     if (isClosed) return;
     explorer?.destroy();
-    explorer = data.edges.length ? mountExplorer(root, data, { language, onJudge, controls: [controls] }) : undefined;
-    if (!explorer) fill(root, message(say("noGraphTitle"), say("noGraphText"), controls));
+    explorer = undefined;
+    if (data instanceof Error) return fill(root, message("", data.message || say("serverAway"), controls));
+    if (!data.edges.length) return fill(root, message(say("noGraphTitle"), say("noGraphText"), controls));
+    explorer = mountExplorer(root, data, { language, onJudge, controls: [controls] });
   }
 
   /** @param {boolean} run */
