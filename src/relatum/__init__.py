@@ -1,5 +1,6 @@
 """Entities, typed relations and a graph with evidence, from very few labels."""
 
+import os
 from importlib import import_module
 from typing import Any
 
@@ -7,6 +8,9 @@ from relatum.document import Document, Entity, Relation
 from relatum.errors import RelatumError
 
 __version__ = "0.1.0"
+
+# ONNX Runtime and the hub's client report to their makers, unless they find these as they load.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 # Each verb is imported on first use, so that `import relatum` and `relatum --help` stay instant.
 _VERBS = {

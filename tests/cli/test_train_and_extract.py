@@ -62,6 +62,15 @@ def test_an_encoder_that_cannot_be_downloaded_gets_a_message(training_documents,
     assert_one_message(result, "some/encoder", "could not be downloaded", "--encoder")
 
 
+def test_the_runtime_keeps_no_telemetry(model_folder, tmp_path, monkeypatch):
+    # With its telemetry on, ONNX Runtime stores a device id and a queue of events here.
+    for name in ("ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME", "CI"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert run("extract", model_folder, "-", stdin="Claire Morel dirige Aquitel.").returncode == 0
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_mistaken_arguments_get_a_message(model_folder, tmp_path):
     text = tmp_path / "article.txt"
     text.write_text("Claire Morel dirige Aquitel.")

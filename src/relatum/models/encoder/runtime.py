@@ -9,7 +9,7 @@ import onnxruntime
 
 BATCH_TOKENS = 256  # larger batches leave the processor's cache and run slower
 
-onnxruntime.disable_telemetry_events()
+onnxruntime.disable_telemetry_events()  # for a program that loaded it before relatum
 
 
 def open_graph(graph: Path | bytes) -> onnxruntime.InferenceSession:
