@@ -41,7 +41,7 @@ def train(
         raise InputError(f"The seed must be from 0 to {2**32 - 1}, and the number of epochs at least 1.")
     if out is not None:
         check_replaceable(Path(out))
-    language, encoder = language and language.lower(), encoder and os.fspath(encoder)
+    language, encoder = language and language.lower(), os.fspath(encoder) if encoder else None
     options = TrainOptions(system, preset, seed, encoder, language, epochs, settings=settings or {})
     if project := _lone_project(inputs):
         from relatum.project import Project
@@ -53,7 +53,7 @@ def train(
         held_out = [] if dev is None else _labelled(dev, "development")
         model = fit_model(respell(documents, schema), schema, options, respell(held_out, schema))
     if out is not None:
-        model.save(out)
+        model.save(Path(out))
         log.info("Saved the model in %s.", out)
     return model
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from relatum.document import Document
+from relatum.errors import InputError
 from relatum.models.folder import save_folder
 from relatum.schema import Schema
 
@@ -63,6 +64,8 @@ class Model(ABC):
 
     def extract_many(self, texts: Iterable[str | Document], keep_entities: bool = False) -> Iterator[Document]:
         """The entities and relations of each text, in order, as a stream."""
+        if isinstance(texts, str):
+            raise InputError("extract_many takes several texts, and was given one string. Use extract for that.")
         return self.predict((Document(text) if isinstance(text, str) else text for text in texts), keep_entities)
 
     def save(self, folder: str | Path) -> None:

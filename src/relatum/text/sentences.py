@@ -61,9 +61,9 @@ def _cuts(text: str) -> Iterator[int]:
     for gap in _GAP.finditer(text):
         following = _NEXT_WORD.match(text, gap.end())
         word = following[1] if following else ""
-        if _PARAGRAPH.search(gap[0]) or (_LINE_BREAK.search(gap[0]) and _BULLET.match(text, gap.end())):
-            yield gap.end()
-        elif _stop_ends_sentence(text, gap, word) if gap["stop"] else _line_ends_sentence(text, gap, word):
+        opens_block = _PARAGRAPH.search(gap[0]) or (_LINE_BREAK.search(gap[0]) and _BULLET.match(text, gap.end()))
+        ends_sentence = _stop_ends_sentence if gap["stop"] else _line_ends_sentence
+        if opens_block or ends_sentence(text, gap, word):
             yield gap.end()
 
 

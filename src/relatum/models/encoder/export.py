@@ -53,8 +53,11 @@ def quantise(graph: bytes) -> bytes:
         for node in model.graph.node
         if node.op_type == "Transpose" and node.input[0] in stored
     }
-    constants = {"int8.step": np.array(1 / 127, np.float32), "int8.zero": np.array(128, np.uint8)}
-    constants["int8.tiny"] = np.array(1e-12, np.float32)
+    constants: dict[str, np.ndarray] = {
+        "int8.step": np.array(1 / 127, np.float32),
+        "int8.zero": np.array(128, np.uint8),
+        "int8.tiny": np.array(1e-12, np.float32),
+    }
     nodes, quantised_inputs = [], set()
     for node in model.graph.node:
         weight = transposed.get(node.input[1]) if node.op_type == "MatMul" else None

@@ -66,7 +66,7 @@ def decode_pieces(
     pieces: Sequence[Mention], scores: np.ndarray, labels: Labels, settings: Settings
 ) -> dict[Mention, float]:
     """Discontinuous entities: each chain of joins, from a piece that follows none to one that none follows."""
-    found = {}
+    found: dict[Mention, float] = {}
     spans = [piece.pieces[0] for piece in pieces]
     apart = np.array([[first[1] < second[0] for second in spans] for first in spans])
     for number, kind in enumerate(settings.discontinuous):

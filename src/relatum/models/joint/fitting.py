@@ -87,7 +87,8 @@ def _hold_out(groups: list[list[Excerpt]], rng: np.random.Generator) -> tuple[li
     """Set some passages aside for calibration, but never a large part of a rare type's examples."""
 
     def count_types(group: list[Excerpt]) -> Counter[str]:
-        return Counter(x.label for e in group for x in [*(e.document.entities or []), *(e.document.relations or [])])
+        entities = Counter(entity.label for excerpt in group for entity in excerpt.document.entities or [])
+        return entities + Counter(relation.label for excerpt in group for relation in excerpt.document.relations or [])
 
     everything = [excerpt for group in groups for excerpt in group]
     wanted = min(HELD_OUT_SHARE * len(everything), MOST_HELD_OUT) if len(everything) >= FEWEST_TO_HOLD_OUT else 0

@@ -59,7 +59,7 @@ class Settings:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Settings":
-        parts = {
+        parts: dict[str, Any] = {
             "reading": Reading(**data["reading"]),
             "overlaps": [Overlap(*overlap) for overlap in data["overlaps"]],
             "thresholds": Thresholds(**data["thresholds"]),
@@ -85,7 +85,7 @@ class Labels:
             for t, tail in enumerate(schema.entity_names):
                 self.allowed[h, t, : len(self.relations)] = [r.allows(head, tail) for r in schema.relations]
         self.allowed[self.piece, self.piece, len(self.relations) :] = True
-        self.takes_part = self.allowed.any((1, 2)) | self.allowed.any((0, 2))
+        self.takes_part = [self.allowed[k].any() or self.allowed[:, k].any() for k in range(len(self.kinds))]
 
     def possible_links(self, kinds: np.ndarray) -> np.ndarray:
         """[head, tail, link]: what the schema allows between entities of these kinds."""
