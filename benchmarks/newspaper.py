@@ -110,8 +110,10 @@ def follow_protocol(options: argparse.Namespace, store: Cache, learner: str, str
 
 
 def run(options: argparse.Namespace, store: Cache, learner: str, strategy: str, seed: int) -> dict:
-    follow = partial(follow_protocol, options, store, learner, strategy, seed)
-    return store.get(f"quick {strategy} {seed}", follow) if learner == "quick" else follow()
+    follow = partial(follow_protocol, options, store, learner, seed=seed)
+    if learner == "quick":  # describing the samples is nearly all of its cost, so its strategies run together
+        return store.get(f"quick {seed}", lambda: {name: follow(name) for name in STRATEGIES})[strategy]
+    return follow(strategy)
 
 
 def figures(result: dict, samples: Samples) -> dict:
