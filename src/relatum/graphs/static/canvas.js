@@ -99,7 +99,7 @@ export class Canvas {
         ...text,
         ...{ width: "data(size)", height: "data(size)", "border-width": 2, "border-color": paper },
         ...{ label: "data(name)", color: ink, "font-size": 15, "text-valign": "bottom", "text-margin-y": 3 },
-        ...{ "text-wrap": "wrap", "text-max-width": 130, "text-events": "yes" },
+        ...{ "text-wrap": "wrap", "line-height": 1.2, "text-max-width": 130, "text-events": "yes" },
       },
       edge: {
         ...text,
@@ -112,6 +112,7 @@ export class Canvas {
       ".former, .planned, .alleged": { "line-style": "dashed" },
       ".denied": { ...coloured(warning), color: warning, "line-style": "dotted" },
       "node.main": { "font-size": 17, "font-weight": "bold", "outline-width": 2, "outline-color": ink },
+      "node.above": { "text-valign": "top", "text-margin-y": -3 },
       "node.faint": { "background-opacity": 0.45, color: muted },
       "edge.faint": { "line-opacity": 0.5 },
       "edge.named, edge.hover, edge.chosen": { label: "data(name)" },

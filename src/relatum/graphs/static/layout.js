@@ -1,9 +1,10 @@
 // @ts-check
 /** @import { Scene } from "./types" */
-/** @import { Core, Collection } from "cytoscape" */
+/** @import { Core, Collection, NodeSingular } from "cytoscape" */
 
 const EDGE_LENGTH = 150;
 const MARGIN = 36;
+const ROOMY = 20; // up to this many nodes, there is room for longer edges
 
 /** Place the nodes of a scene. The same scene always gives the same picture. @param {Core} cy @param {Scene} scene */
 export function arrange(cy, scene) {
@@ -21,8 +22,22 @@ export function arrange(cy, scene) {
       .components()
       .sort((a, b) => b.length - a.length);
     parts.forEach(spread);
+    if (nodes.length <= ROOMY)
+      nodes.positions((node) => ({ x: 1.35 * node.position("x"), y: 1.35 * node.position("y") }));
+    nodes.filter(hasMoreRoomAbove).addClass("above");
     pack(parts, aspect);
   }
+}
+
+/** Whether a name would cover its own edges less above the node than below it. @param {NodeSingular} node */
+function hasMoreRoomAbove(node) {
+  const { x, y } = node.position();
+  const others = node
+    .neighborhood()
+    .nodes()
+    .map((other) => other.position());
+  const slopes = others.map((other) => (other.y - y) / (Math.hypot(other.x - x, other.y - y) || 1));
+  return Math.max(0, ...slopes) > 0.2 - Math.min(0, ...slopes);
 }
 
 /**
