@@ -60,9 +60,15 @@ def test_a_strategy_may_be_typed_loosely():
 
 
 def test_with_equal_weights_the_interval_is_clopper_and_pearsons():
-    shown = proportion(np.arange(20) < 15, np.ones(20), np.ones(20), 1)
+    shown = proportion(np.arange(20) < 15, np.ones(20), np.ones(20), np.arange(20), 1)
     assert (shown.value, shown.low, shown.high) == pytest.approx((0.75, 0.509, 0.913), abs=0.015)
-    assert proportion(np.ones(4), np.ones(4), np.ones(4), 1) is None
+    assert proportion(np.ones(4), np.ones(4), np.ones(4), np.arange(4), 1) is None
+
+
+def test_pairs_that_fail_together_in_one_sentence_widen_the_interval():
+    hits, ones = np.arange(40) < 28, np.ones(40)
+    apart, together = (proportion(hits, ones, ones, np.arange(40) // size, 1) for size in (1, 4))
+    assert together.value == apart.value and together.high - together.low > 1.4 * (apart.high - apart.low)
 
 
 def test_recall_is_estimated_without_bias_although_predicted_pairs_are_drawn_more_often():
@@ -77,7 +83,8 @@ def test_recall_is_estimated_without_bias_although_predicted_pairs_are_drawn_mor
             draws.append(Draw(left[drawn[-1]] / left.sum(), 400))
             left[drawn[-1]] = 0
         weights = audit_weights(draws)
-        shown.append(proportion((gold & predicted)[drawn], gold[drawn], weights, weights[~predicted[drawn]].mean()))
+        unseen = weights[~predicted[drawn]].mean()
+        shown.append(proportion((gold & predicted)[drawn], gold[drawn], weights, np.arange(90), unseen))
     assert np.mean([interval.value for interval in shown]) == pytest.approx(truth, abs=0.03)
     assert np.mean([interval.low <= truth <= interval.high for interval in shown]) >= 0.9
 

@@ -29,6 +29,7 @@ def audit_report(
     audited = [_audited(answer, preparer, fitted.tagger) for answer in used]
     gold = [replace(document, id=str(number)) for number, (_, document) in enumerate(audited)]
     weights = audit_weights([answer.question.audit for answer in used if answer.question.audit])
+    _, sentences = np.unique([answer.question.sentence.key for answer in used], return_inverse=True)
 
     members, names = cast(fitted, takeover), preparer.schema.relation_names
     can_predict = any(any(member.finds) for member in members) if whole else bool(members)
@@ -38,8 +39,10 @@ def audit_report(
     return Report(
         answers=len(training),
         audits=len(audits),
-        overall=_quality(counts.sum(2), weights, fitted.positives.sum()),
-        relations={name: _quality(counts[..., n], weights, fitted.positives[n]) for n, name in enumerate(names)},
+        overall=_quality(counts.sum(2), weights, sentences, fitted.positives.sum()),
+        relations={
+            name: _quality(counts[..., n], weights, sentences, fitted.positives[n]) for n, name in enumerate(names)
+        },
         whole_sentences=whole,
         curve=history.curve() if history else [],
         advice=advise(history, is_exhausted),
@@ -73,11 +76,11 @@ def _counts(model: Model | None, gold: list[Document], names: list[str], whole: 
     return counts
 
 
-def _quality(counts: np.ndarray, weights: np.ndarray, examples: int) -> Quality:
+def _quality(counts: np.ndarray, weights: np.ndarray, sentences: np.ndarray, examples: int) -> Quality:
     correct, predicted, gold = counts
 
     def typical(among: np.ndarray) -> float:
         return float((weights[among] if among.any() else weights).mean()) if len(weights) else 0.0
 
-    precision = proportion(correct, predicted, weights, typical(predicted > 0))
-    return Quality(precision, proportion(correct, gold, weights, typical(predicted == 0)), int(examples))
+    precision = proportion(correct, predicted, weights, sentences, typical(predicted > 0))
+    return Quality(precision, proportion(correct, gold, weights, sentences, typical(predicted == 0)), int(examples))

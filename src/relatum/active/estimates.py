@@ -20,16 +20,19 @@ def audit_weights(draws: Sequence[Draw]) -> np.ndarray:
     return np.array([(1 / d.chance + len(draws) - 1 - number) / d.population for number, d in enumerate(draws)])
 
 
-def proportion(hits: np.ndarray, cases: np.ndarray, weights: np.ndarray, unseen: float) -> Interval | None:
+def proportion(
+    hits: np.ndarray, cases: np.ndarray, weights: np.ndarray, sentences: np.ndarray, unseen: float
+) -> Interval | None:
     """The weighted share of hits among cases, or `None` if the audits are too few to tell.
 
-    The interval comes from a Bayesian bootstrap. Each bound allows for one more case against it, of weight
-    `unseen`, which makes it the Clopper-Pearson interval where all weights are equal.
+    The interval comes from a Bayesian bootstrap over the audits' `sentences`, numbered from 0, since the pairs
+    of one sentence tend to fail together. Each bound allows for one more case against it, of weight `unseen`,
+    which makes it the Clopper-Pearson interval for equal weights and one audit a sentence.
     """
     if np.count_nonzero(cases) < FEWEST_CASES:
         return None
     rng = np.random.default_rng(0)
-    resampled = rng.exponential(size=(RESAMPLES, len(weights))) * weights
+    resampled = rng.exponential(size=(RESAMPLES, sentences.max() + 1))[:, sentences] * weights
     found, total, extra = resampled @ hits, resampled @ cases, rng.exponential(unseen, RESAMPLES)
     low, high = np.quantile(found / (total + extra), 0.025), np.quantile((found + extra) / (total + extra), 0.975)
     value = weights @ hits / (weights @ cases)
