@@ -46,7 +46,7 @@ class TrainingProcess:
             env=os.environ | {"OMP_NUM_THREADS": str(max(1, usable_cores() - 1)), "PYTHONUTF8": "1"},
             encoding="utf-8",
             errors="replace",
-            start_new_session=True,  # Ctrl-C is for the server, which then stops this process
+            process_group=0,  # Ctrl-C is for the server, which then stops this process
         ) as process:
             self._process = process
             assert process.stdin and process.stdout
