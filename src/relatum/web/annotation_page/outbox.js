@@ -1,7 +1,7 @@
 // @ts-check
 // Answers wait in the browser's storage until the server has stored them, so they outlive a lost server and a
 // closed tab. Each carries a token, by which the server stores it once however often it is sent.
-import { caller, newToken, pause, Refusal, request } from "./server.js";
+import { afterPaint, caller, newToken, pause, Refusal, request } from "./server.js";
 
 const RETRY_MS = 700;
 const PATIENCE_MS = 20_000;
@@ -36,6 +36,7 @@ export class Outbox {
   /** Resolves once every letter so far is stored or refused. */
   send() {
     return (this.sending = this.sending.then(async () => {
+      if (this.letters.size) await afterPaint();
       for (const [key, letter] of this.letters) {
         while (!(await this.deliver(letter))) await pause(RETRY_MS);
         this.letters.delete(key);

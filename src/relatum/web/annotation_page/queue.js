@@ -2,7 +2,7 @@
 // The next questions are fetched ahead, so that a key never waits for the server.
 /** @import { Asked, Card, Content } from "./types" */
 /** @import { Outbox } from "./outbox.js" */
-import { call, newToken, pause, request } from "./server.js";
+import { afterPaint, call, newToken, pause, request } from "./server.js";
 
 const IN_HAND = 3; // more would be chosen before the answers that should guide them
 const RETRY_MS = 700;
@@ -73,6 +73,7 @@ export class Queue {
   async fill() {
     if (this.filling) return;
     this.filling = true;
+    if (this.cards.length) await afterPaint();
     while (this.cards.length < IN_HAND) {
       if (!this.cards.length) await this.outbox.send(); // "done" is only true once the server has every answer
       const [edition, before] = [this.edition, this.history.length - this.outbox.letters.size];

@@ -47,3 +47,9 @@ export const sentenceQuery = ({ document, sentence }) => `document=${document}&s
 
 /** @param {number} milliseconds */
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/**
+ * On a small machine the server's work would delay the next question's paint, so calls wait for it. A hidden tab
+ * paints nothing, hence the limit.
+ */
+export const afterPaint = () => Promise.race([new Promise(requestAnimationFrame).then(() => pause(10)), pause(100)]);
