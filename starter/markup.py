@@ -9,6 +9,7 @@ A line lists all its entities and relations, so every other pair is a negative.
 
 import re
 import tomllib
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -53,6 +54,17 @@ def parse(line: str, language: str, random: Random) -> Document:
     text += "" if ending == "." and text.endswith(".") else ending  # "Dravix Inc." takes no second stop
     relations = [_relation(*link.split()) for link in links.split(", ") if link]
     return Document(text[0].upper() + text[1:], meta={"language": language}, entities=entities, relations=relations)
+
+
+def lengthen(first: Document, second: Document, joiner: str) -> Document:
+    """One sentence out of two. No relation runs between their halves, as in much of real news."""
+    opening = first.text.removesuffix(".") + joiner
+    starts_with_name = any(entity.start == 0 for entity in second.entities)
+    closing = second.text if starts_with_name else second.text[0].lower() + second.text[1:]
+    shift, count = len(opening), len(first.entities)
+    entities = [Entity(e.label, ((e.start + shift, e.end + shift),)) for e in second.entities]
+    relations = [replace(r, head=r.head + count, tail=r.tail + count) for r in second.relations]
+    return Document(opening + closing, None, first.meta, first.entities + entities, first.relations + relations)
 
 
 def fill(slot: str, language: str, random: Random) -> str:
