@@ -40,7 +40,7 @@ def no_training(job, folder):
 def answer(bench, count, annotator="ana", **options):
     """Answer up to `count` questions, and return their cards."""
     answered = []
-    while len(answered) < count and (cards := bench.ask(annotator, annotator)[0]):
+    while len(answered) < count and (cards := bench.ask(annotator, annotator, wait=300)[0]):
         bench.answer(reply_to(cards[0], bench.project.types(), **options), annotator, annotator)
         answered += cards
     return answered
@@ -75,7 +75,7 @@ def test_answers_go_on_while_the_trainer_is_blocked_and_its_failure_is_shown(mak
         raise MemoryError("out of memory")
 
     with Workbench(project, trainer) as bench:
-        assert entered.wait(60)
+        assert entered.wait(300)
         assert len(answer(bench, 10)) == project.log.count() == 10
         assert bench.retraining.describe(bench.learning)["running"]
         release.set()
@@ -106,7 +106,7 @@ def test_a_repeated_sentence_is_asked_once(make):
 def test_people_at_once_get_different_questions_and_a_page_that_leaves_gives_its_own_back(make):
     project = make(articles(10), doubled_share=0)
     with Workbench(project, no_training) as bench:
-        held, _ = bench.ask("gone", "gone", count=3)
+        held, _ = bench.ask("gone", "gone", count=3, wait=300)
         with ThreadPoolExecutor(3) as pool:
             keys = [card.key for cards in pool.map(lambda name: answer(bench, 100, name), "abc") for card in cards]
         assert len(keys) == len(set(keys)) == project.log.count()

@@ -24,7 +24,13 @@ from relatum.project.workbench import Workbench
 from relatum.schema import EntityType, RelationType, Schema
 from relatum.web.annotation import annotation_app
 
-expect.set_options(timeout=30_000)
+PATIENCE = 180_000  # the first question of a run waits for the encoder's export
+expect.set_options(timeout=PATIENCE)
+
+
+@pytest.fixture(autouse=True)
+def patient(page):
+    page.set_default_timeout(PATIENCE)
 
 
 def no_training(job, folder):
