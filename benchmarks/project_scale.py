@@ -26,7 +26,7 @@ from relatum.project.workbench import Workbench
 from relatum.schema import RelationType
 from relatum.text.sentences import split_sentences
 
-SENTENCES_AN_ARTICLE, RARITY, QUESTIONS = 15, 2000, 100
+SENTENCES_AN_ARTICLE, RARITY = 15, 2000
 RARE = RelationType(
     "donne_à",
     "Une personne fait un don d'argent ou un legs à une organisation.",
@@ -85,7 +85,7 @@ def no_training(job, folder):
     raise RuntimeError("The benchmark measures the question loop alone.")
 
 
-def measure(folder, alone, started):
+def measure(folder, questions, alone, started):
     """Runs in a new process. Its answers are undone at the end, and no features are cached at the start."""
     for file in folder.glob("cache.sqlite*"):
         file.unlink()
@@ -95,8 +95,8 @@ def measure(folder, alone, started):
         rare = project.set_schema(replace(project.types().stored, schema=schema)).id("relations", RARE.name)
         replies, first = [], None
         with Workbench(project, no_training) as bench:
-            for _ in range(QUESTIONS):
-                (card,), _ = bench.ask("benchmark")
+            for _ in range(questions):
+                (card,), _ = bench.ask("benchmark", wait=600)
                 first = first or time.time() - started
                 replies.append(reply_to(card, rare))
                 bench.answer(replies[-1], "benchmark")
@@ -116,21 +116,24 @@ def main():
     parser.add_argument("corpora", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--articles", type=int, default=100_000)
+    parser.add_argument("--questions", type=int, default=100)
     parser.add_argument("--runs", type=int, default=1)
     parser.add_argument("--start-from", help="a model other than the starter")
     parser.add_argument("--measure", nargs=2, type=float, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.measure:
-        return measure(options.work, *options.measure)
+        return measure(options.work, options.questions, *options.measure)
     if not options.work.exists():
         relatum.init(options.work, "newsroom", start_from=options.start_from)
         started = time.perf_counter()
         relatum.add(options.work, articles(options.corpora, options.articles))
         seconds, size = time.perf_counter() - started, (options.work / "project.sqlite").stat().st_size / 1e6
         print(f"Added {options.articles:,} articles in {seconds:.0f} s, making {size:,.0f} MB.\n")
-    print(f"| Relations | First question | Peak memory | Pool | Rare examples in {QUESTIONS} | Tenth at question |")
+    print(
+        f"| Relations | First question | Peak memory | Pool | Rare examples in {options.questions} | Tenth at question |"
+    )
     print("|---|---|---|---|---|---|", flush=True)
-    for alone in ["1", "0"] * options.runs:
+    for alone in ["0", "1"] * options.runs:
         subprocess.run([sys.executable, *sys.argv, "--measure", alone, str(time.time())], check=True)
     return None
 
