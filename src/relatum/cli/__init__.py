@@ -5,18 +5,17 @@ import gc
 import logging
 import os
 import sys
-from importlib import import_module
-from pkgutil import iter_modules
 
 import typer
 
 from relatum import __version__
+from relatum.cli import annotation, conversion, demonstration, evaluation, graphs, models, projects, serving, simulation
 from relatum.errors import RelatumError
 from relatum.progress import log
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for module in iter_modules(__path__):
-    for command in getattr(import_module(f"{__name__}.{module.name}"), "COMMANDS", []):
+for module in (demonstration, projects, annotation, models, graphs, evaluation, conversion, simulation, serving):
+    for command in module.COMMANDS:
         app.command()(command)
 
 
