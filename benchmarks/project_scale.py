@@ -129,9 +129,7 @@ def main():
         relatum.add(options.work, articles(options.corpora, options.articles))
         seconds, size = time.perf_counter() - started, (options.work / "project.sqlite").stat().st_size / 1e6
         print(f"Added {options.articles:,} articles in {seconds:.0f} s, making {size:,.0f} MB.\n")
-    print(
-        f"| Relations | First question | Peak memory | Pool | Rare examples in {options.questions} | Tenth at question |"
-    )
+    print("| Relations | First question | Peak memory | Pool | Rare examples | Tenth at question |")
     print("|---|---|---|---|---|---|", flush=True)
     for alone in ["0", "1"] * options.runs:
         subprocess.run([sys.executable, *sys.argv, "--measure", alone, str(time.time())], check=True)
