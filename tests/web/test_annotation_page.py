@@ -13,7 +13,7 @@ from dataclasses import replace
 
 import pytest
 from browser import browser, page, running, watched_page  # noqa: F401
-from desk import FIRMS, PEOPLE, PLACES, SCHEMA, articles, eventually, new_project, pair_reply
+from desk import FIRMS, PEOPLE, PLACES, SCHEMA, articles, new_project, pair_reply
 from helpers import facts
 from playwright.sync_api import expect
 
@@ -315,7 +315,8 @@ def test_from_an_empty_project_to_a_checked_graph(page, tmp_path, model_folder, 
         page.locator(".rx-panel .rx-row").first.click()
         page.locator(".rx-panel .rx-row").first.click()
         page.get_by_role("button", name="Reject").first.click()
-        eventually(lambda: project.log.count() == before + 1)
+        saved(page)
+        assert project.log.count() == before + 1
         page.get_by_role("link", name="Set up").click()
         page.get_by_label("The answers").select_option("brat")
         with page.expect_download() as labels:
