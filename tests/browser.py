@@ -3,6 +3,7 @@
 import shutil
 import threading
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -15,8 +16,11 @@ from relatum.web.guard import LOOPBACK, address, listen, server_for
 def browser():
     """The Chromium on PATH, or else the one that `playwright install chromium` fetched."""
     path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as chromium:
-        yield chromium
+    with sync_playwright() as playwright:
+        if not path and not Path(playwright.chromium.executable_path).exists():
+            pytest.skip("No Chromium: install your system's, or run `.venv/bin/playwright install chromium`.")
+        with playwright.chromium.launch(executable_path=path) as chromium:
+            yield chromium
 
 
 @contextmanager
