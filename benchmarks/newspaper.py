@@ -2,7 +2,7 @@
 
 python benchmarks/newspaper.py CORPORA --cache FOLDER --plot curves.png
 
-By default this is the whole protocol, which takes days with multilingual BERT on a CPU. See the options.
+By default this is the whole protocol, which is very slow with multilingual BERT on a CPU. See the options.
 """
 
 import argparse
