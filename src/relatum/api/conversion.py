@@ -13,6 +13,7 @@ from relatum.formats import read_documents, write_documents
 from relatum.formats.checks import at, checked, shown
 from relatum.formats.jsonl import from_record
 from relatum.progress import track
+from relatum.project import is_project
 
 Location = str | os.PathLike[str]
 Input = Location | Document | dict[str, Any]
@@ -70,6 +71,14 @@ def convert(
     return write_documents(track(documents, "Converting"), Path(out), to_format)
 
 
+def lone_project(inputs: Inputs) -> Path | None:
+    """The project's folder, if the inputs are one project and nothing else."""
+    match inputs:
+        case (str() | os.PathLike() as path) | [str() | os.PathLike() as path] if is_project(Path(path)):
+            return Path(path)
+    return None
+
+
 def _several(inputs: Inputs) -> Iterable[Any]:
     return [inputs] if isinstance(inputs, str | dict) or not isinstance(inputs, Iterable) else inputs
 
@@ -79,8 +88,6 @@ def _kind(item: Input) -> str:
         return "document"
     if not os.path.isfile(Path(item, "schema.toml")):  # noqa: PTH113 (Path.is_file raises on a very long name)
         return "file"
-    from relatum.project import is_project
-
     return "project" if is_project(Path(item)) else "file"
 
 

@@ -3,11 +3,10 @@
 import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from relatum.api.conversion import Inputs, Location, read
+from relatum.api.conversion import Inputs, Location, lone_project, read
 from relatum.document import Document
 from relatum.errors import InputError
 from relatum.graphs.building import IsChecked, build_graph
@@ -15,7 +14,6 @@ from relatum.graphs.exports import choose_format, write_graph
 from relatum.graphs.model import Graph
 from relatum.graphs.rows import entity_rows, relation_rows
 from relatum.progress import log, track
-from relatum.project import is_project
 from relatum.schema import Schema
 
 
@@ -56,16 +54,15 @@ def graph(
 @contextmanager
 def _facts(inputs: Inputs, target: Path | None) -> Iterator[tuple[Iterable[Document], IsChecked | None, Schema]]:
     """A project on its own gives what its page shows: its last extraction, as people corrected it."""
-    match inputs:
-        case (str() | PathLike() as path) | [str() | PathLike() as path] if is_project(Path(path)):
-            from relatum.project import Project
-            from relatum.project.extraction import extracted_documents, is_checked
+    if path := lone_project(inputs):
+        from relatum.project import Project
+        from relatum.project.extraction import extracted_documents, is_checked
 
-            with Project.open(Path(path)) as project:
-                types = project.types()
-                yield extracted_documents(project, types), is_checked, types.schema
-        case _:
-            yield read(inputs, exclude=target), None, Schema()
+        with Project.open(path) as project:
+            types = project.types()
+            yield extracted_documents(project, types), is_checked, types.schema
+    else:
+        yield read(inputs, exclude=target), None, Schema()
 
 
 @contextmanager

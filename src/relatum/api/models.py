@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from relatum.api.conversion import Inputs, Location, read
+from relatum.api.conversion import Inputs, Location, lone_project, read
 from relatum.document import Document
 from relatum.errors import InputError, ModelError
 from relatum.formats import raise_if_unreadable, write_documents
@@ -43,7 +43,7 @@ def train(
         check_replaceable(Path(out))
     language, encoder = language and language.lower(), os.fspath(encoder) if encoder else None
     options = TrainOptions(system, preset, seed, encoder, language, epochs, settings=settings or {})
-    if project := _lone_project(inputs):
+    if project := lone_project(inputs):
         from relatum.project import Project
 
         model = Project.open(project).train(options)
@@ -124,9 +124,3 @@ def _with_entities(documents: Iterator[Document]) -> Iterator[Document]:
 def _paths(inputs: Inputs) -> list[Path]:
     items = inputs if isinstance(inputs, Sequence) and not isinstance(inputs, str) else [inputs]
     return [Path(item) for item in items if isinstance(item, str | os.PathLike)]
-
-
-def _lone_project(inputs: Inputs) -> Path | None:
-    paths = _paths(inputs)
-    alone = len(paths) == 1 and (not isinstance(inputs, list | tuple) or len(inputs) == 1)
-    return paths[0] if alone and is_project(paths[0]) else None
