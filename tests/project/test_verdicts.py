@@ -6,6 +6,7 @@ import pytest
 from desk import new_project, pair_reply
 from helpers import facts, marked
 
+import relatum
 from relatum import Document
 from relatum.project.extraction import extracted_documents, is_checked
 from relatum.project.records import to_labels
@@ -63,3 +64,26 @@ def test_a_verdict_keeps_what_was_said_about_the_pair_before(project):
     assert [label for _, label, _ in facts(next(project.labelled_documents()))] == ["dirige", "founded"]
     judge(project, "dirige", accepted=False)
     assert [label for _, label, _ in facts(next(project.labelled_documents()))] == ["founded"]
+
+
+def test_verdicts_override_the_model_wherever_the_project_is_used_as_one(tmp_path, model_folder, small_encoder):
+    other = "Claire Morel dirige Aquitel."
+    with new_project(
+        tmp_path / "desk", [Document(TEXT, "a")], start_from=model_folder, encoder=small_encoder
+    ) as project:
+        before = project.fingerprint()
+        project.add([Document(other)])
+        assert project.fingerprint() == before
+        judge(project, "dirige", accepted=False)
+        judge(project, "founded", accepted=True)
+        assert project.fingerprint() != before
+    relatum.extract(project.path, [Document(TEXT, "copy"), Document(other)], tmp_path / "facts.jsonl")
+    judged, unjudged = relatum.read(tmp_path / "facts.jsonl")
+    assert (judged.id, facts(judged), judged.judged) == ("copy", [("Claire Morel", "founded", "Aquitel")], None)
+    assert facts(unjudged) == [("Claire Morel", "dirige", "Aquitel")]
+
+    model, given = relatum.load(project.path), marked("Il [pleut|RAIN]. Mme [Claire Morel|PER] dirige [Aquitel|ORG].")
+    kept = model.extract(given, keep_entities=True)
+    assert (kept.entities, facts(kept)) == (given.entities, facts(judged))
+    model.save(tmp_path / "model")
+    assert facts(relatum.load(tmp_path / "model").extract(other)) == facts(unjudged)

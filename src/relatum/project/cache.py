@@ -6,7 +6,6 @@ from pathlib import Path
 from sqlalchemy import Column, Integer, LargeBinary, MetaData, Table, Text, bindparam, delete, func, insert, select
 
 from relatum.project.database import Database
-from relatum.project.documents import parse_key
 from relatum.project.records import Labels
 
 metadata = MetaData()
@@ -41,7 +40,7 @@ class Cache(MutableMapping[str, bytes]):
         return blob
 
     def __setitem__(self, key: str, blob: bytes) -> None:
-        row = {"key": key, "document": parse_key(key)[0], "blob": blob}
+        row = {"key": key, "document": int(key.partition(":")[0]), "blob": blob}
         with self._database.writing() as connection:
             connection.execute(insert(features).prefix_with("OR REPLACE"), row)
 
@@ -55,7 +54,8 @@ class Cache(MutableMapping[str, bytes]):
         return int(self._database.value(select(func.count()).select_from(features)))
 
     def keep_only(self, keys: Collection[str]) -> None:
-        self._delete(features.c.key, [key for key in self if key not in keys])
+        """Drop the other sentences' features. Those of imported labels, whose keys have a `/`, stay."""
+        self._delete(features.c.key, [key for key in self if key not in keys and "/" not in key])
 
     def store_predictions(self, batch: Iterable[tuple[int, Labels]]) -> None:
         rows = [{"document": n, "content": labels.model_dump_json(exclude_defaults=True)} for n, labels in batch]

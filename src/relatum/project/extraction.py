@@ -5,8 +5,9 @@ from dataclasses import replace
 from itertools import islice
 
 from relatum.document import Document, Relation
+from relatum.project.checked import corrected
 from relatum.project.documents import ROWS_A_QUERY
-from relatum.project.overlay import overlay, within_schema
+from relatum.project.overlay import within_schema
 from relatum.project.project import Project
 from relatum.project.records import from_labels
 from relatum.project.type_ids import Types
@@ -21,8 +22,7 @@ def extracted_documents(project: Project, types: Types) -> Iterator[Document]:
             if number in predictions:
                 document = from_labels(predictions[number], document, types)
             if number in judged:
-                unscored = [replace(relation, score=None) for relation in judged[number].relations or []]
-                document = overlay(document, replace(judged[number], relations=unscored))
+                document = corrected(document, judged[number])
             if document.entities is not None:
                 yield replace(within_schema(document, types.schema), judged=None)
 

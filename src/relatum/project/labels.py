@@ -74,10 +74,13 @@ def imported_documents(database: Database, documents: Documents, types: Types) -
     return imported
 
 
-def with_answers(imported: dict[int, Document], answers: Iterable[Answer], documents: Documents) -> dict[int, Document]:
+def with_answers(
+    imported: dict[int, Document], answers: Iterable[Answer], documents: Documents, schema: Schema
+) -> dict[int, Document]:
     """The imported and the answered documents, by number, with every answer at its place."""
-    answered = defaultdict(list)
+    answered, symmetric = defaultdict(list), {kind.name for kind in schema.relations if kind.symmetric}
     for sentence in to_documents(answers):
+        sentence.relations = [replace(r, symmetric=r.label in symmetric) for r in sentence.relations or []]
         number, span = parse_key(sentence.id or "")
         answered[number].append((span[0], sentence))
     merged = dict(imported)

@@ -12,8 +12,8 @@ from relatum.models.base import Model, RunOptions, TrainOptions
 from relatum.models.folder import read_manifest
 from relatum.models.systems import load_model
 from relatum.progress import log
+from relatum.project.documents import passage_key
 from relatum.project.overlay import within_schema
-from relatum.project.schema_file import bundled_schema
 from relatum.project.trained import Job, Trainer, Training
 
 if TYPE_CHECKING:
@@ -29,14 +29,15 @@ class Learning:
         self.types, self.settings = project.types(), project.settings()
         imported = project.imported_documents(self.types)
         self.imported = {number: within_schema(d, self.types.schema) for number, d in imported.items()}
-        self._start_from = self._starting_folder()
+        self._start_from = project.starting_folder()
         starter = self._load(self._start_from) if self._start_from else None
         self.starter_relations = set(starter.schema.relation_names if starter else ())
         self.loop = Loop(
             self.types.schema,
             LoopOptions(doubled_share=self.settings.doubled_share, encoder=self.settings.encoder or None),
             starter=starter,
-            labelled=list(self.imported.values()),
+            # The cache files features under these ids, and so erases them with their document.
+            labelled=[replace(d, id=passage_key(n, (0, len(d.text)))) for n, d in self.imported.items()],
             cache=project.cache,
         )
         self.read_up_to = 0  # the last row of the log that the loop knows
@@ -96,15 +97,6 @@ class Learning:
 
     def _starts_from_joint(self) -> bool:
         return self._start_from is not None and read_manifest(self._start_from).system == "joint"
-
-    def _starting_folder(self) -> Path | None:
-        if self.settings.start_from != "starter":
-            return self.project.path / self.settings.start_from if self.settings.start_from else None
-        if not set(self.types.renamed(bundled_schema("newsroom")).entity_names) & set(self.types.schema.entity_names):
-            return None
-        from relatum.models.starter import starter_folder
-
-        return starter_folder()
 
     def _load(self, folder: Path, type_ids: dict[str, dict[str, str]] | None = None) -> Model:
         return load_model(folder, self._run, rename=lambda schema: self.types.renamed(schema, type_ids))

@@ -11,21 +11,24 @@ from typing import TYPE_CHECKING, Self
 
 from sqlalchemy import func, insert, select
 
+from relatum import __version__
 from relatum.active.questions import Answer
 from relatum.document import Document
 from relatum.errors import ProjectError
 from relatum.files import replacing
 from relatum.models.base import Model, RunOptions, TrainOptions
+from relatum.models.folder import MANIFEST
 from relatum.models.systems import fit_model
 from relatum.progress import log
 from relatum.project import DATABASE, SCHEMA, is_project, labels, tables
 from relatum.project.answer_log import AnswerLog, Entry, not_undone
 from relatum.project.cache import Cache
+from relatum.project.checked import CheckedModel
 from relatum.project.database import open_database
-from relatum.project.documents import Documents
+from relatum.project.documents import Documents, digest
 from relatum.project.overlay import within_schema
 from relatum.project.records import to_answer
-from relatum.project.schema_file import StoredSchema, read_schema
+from relatum.project.schema_file import StoredSchema, bundled_schema, read_schema
 from relatum.project.settings import Settings, read_settings, write_settings
 from relatum.project.status import Status
 from relatum.project.trained import Job, TrainedModels
@@ -130,6 +133,17 @@ class Project:
     def settings(self) -> Settings:
         return read_settings(self.path / SETTINGS)
 
+    def starting_folder(self) -> Path | None:
+        """The model that the learners begin from. The starter is of use only if it knows one of the entity types."""
+        start_from, types = self.settings().start_from, self.types()
+        if start_from != "starter":
+            return self.path / start_from if start_from else None
+        if not set(types.renamed(bundled_schema("newsroom")).entity_names) & set(types.schema.entity_names):
+            return None
+        from relatum.models.starter import starter_folder
+
+        return starter_folder()
+
     def stamp(self) -> tuple[object, ...]:
         """Changes with anything, other than answers and new documents, that the learners were built from."""
         counts = [self.database.value(select(func.max(table.c.id))) for table in (tables.labels, tables.removals)]
@@ -180,7 +194,7 @@ class Project:
     def judged_documents(self, types: Types, audits: bool = True) -> dict[int, Document]:
         """By number, each document with all that people said about it."""
         answers = [a for a in self.as_answers(self.log.entries(), types) if audits or not a.question.audit]
-        return labels.with_answers(self.imported_documents(types), answers, self.documents)
+        return labels.with_answers(self.imported_documents(types), answers, self.documents, types.schema)
 
     def labelled_documents(self) -> Iterator[Document]:
         """The documents that have labels or answers. Those of a removed type are there too, under its last name."""
@@ -198,8 +212,17 @@ class Project:
         return replace(status, report=learning.loop.report(), contest=learning.contest)
 
     def model(self, options: RunOptions | None = None) -> Model:
-        """The model that `status` describes."""
-        return self._learning(options).loop.model()
+        """The model that `status` describes. On the project's own documents, what people said overrides it."""
+        learning = self._learning(options)
+        return CheckedModel(learning.loop.model(), self.judged_documents(learning.types).values())
+
+    def fingerprint(self) -> str:
+        """Changes with anything that changes what `model` finds, and loads no model."""
+        start, trained = self.starting_folder(), self.trained.newest()
+        last_answer = self.database.value(select(func.max(tables.answers.c.id)))
+        manifest = start and (start / MANIFEST).is_file() and (start / MANIFEST).read_bytes()
+        state = __version__, self.identity, self.stamp(), last_answer, trained and trained.folder.name, manifest
+        return digest(repr(state)).hex()
 
     def train(self, options: TrainOptions | None = None) -> Model:
         """Bring the project's model up to date. A system other than `joint` is trained apart, and given as it is."""
