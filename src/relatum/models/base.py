@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import numpy as np
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEVICES = ("cpu", "cuda")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class TrainOptions:
     epochs: int | None = None  # None follows from the data
     start_from: Path | None = None  # a joint model's folder to go on from
     settings: dict[str, Any] = field(default_factory=dict)  # particular to one system
+    device: str | None = None  # one of DEVICES; None is a GPU if there is one
+
+    def __post_init__(self) -> None:
+        _check_device(self.device)
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,15 @@ class RunOptions:
 
     precision: str | None = None  # "int8" or "fp32"; None is what training chose
     workers: int | None = None  # None is every core that the process may use
+    device: str | None = None  # one of DEVICES; None is the CPU
+
+    def __post_init__(self) -> None:
+        _check_device(self.device)
+
+
+def _check_device(device: str | None) -> None:
+    if device not in (None, *DEVICES):
+        raise InputError(f"There is no device {device!r}. Choose {' or '.join(DEVICES)}.")
 
 
 class Model(ABC):

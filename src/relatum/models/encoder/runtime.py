@@ -7,18 +7,32 @@ from pathlib import Path
 
 import onnxruntime
 
+from relatum.errors import InputError
+
 BATCH_TOKENS = 256  # larger batches leave the processor's cache and run slower
+CUDA = "CUDAExecutionProvider"
 
 onnxruntime.disable_telemetry_events()  # for a program that loaded it before relatum
 
 
-def open_graph(graph: Path | bytes) -> onnxruntime.InferenceSession:
+def open_graph(graph: Path | bytes, device: str | None = None) -> onnxruntime.InferenceSession:
     """A session that computes in its caller's thread. Several threads may call it at once."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # a plan for each shape would grow without end
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    if device != "cuda":
+        return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    if CUDA not in onnxruntime.get_available_providers():
+        raise InputError(
+            "--device cuda needs an NVIDIA GPU and ONNX Runtime's build for it. Leave the option out to use the CPU, "
+            "or run: pip uninstall onnxruntime && pip install 'onnxruntime-gpu[cuda,cudnn]'"
+        )
+    onnxruntime.preload_dlls()
+    session = onnxruntime.InferenceSession(graph, options, providers=[(CUDA, {"use_tf32": 0})])
+    if CUDA not in session.get_providers():  # it falls back to the CPU without failing
+        raise InputError("--device cuda needs an NVIDIA GPU, and none could be opened. Leave the option out.")
+    return session
 
 
 def same_shape_batches(shapes: Sequence[tuple[int, ...]], tokens: int = BATCH_TOKENS) -> Iterator[list[int]]:

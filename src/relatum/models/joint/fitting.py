@@ -62,7 +62,7 @@ def fit_joint(
         network = Network(encoder, labels, settings)
         if parent and options.start_from:
             inherit_weights(network, labels, settings, options.start_from, parent)
-        train_network(network, examples, vocabulary, recipe, options.epochs, options.seed)
+        train_network(network, examples, vocabulary, recipe, options)
     model = JointModel(schema, settings, vocabulary, _export(network, vocabulary.table.shape[1]), RunOptions())
     return calibrate(model, dev, [excerpt.document for excerpt in excerpts[:MOST_HELD_OUT]])
 

@@ -23,8 +23,8 @@ class PairScores:
 class Runner:
     """Both graphs at one precision. Threads may share it."""
 
-    def __init__(self, graphs: dict[str, bytes], vocabulary: Vocabulary) -> None:
-        self.spans, self.pairs = (open_graph(graphs[name]) for name in GRAPHS)
+    def __init__(self, graphs: dict[str, bytes], vocabulary: Vocabulary, device: str | None) -> None:
+        self.spans, self.pairs = (open_graph(graphs[name], device) for name in GRAPHS)
         self.vocabulary = vocabulary
 
     def read(self, passages: Sequence[Passage]) -> list[tuple[np.ndarray, np.ndarray]]:

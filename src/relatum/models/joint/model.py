@@ -55,11 +55,13 @@ class JointModel(Model):
         self.schema, self.settings, self.vocabulary, self.graphs = schema, settings, vocabulary, graphs
         self.labels = Labels(schema, settings)
         self.workers = options.workers or usable_cores()
-        self.precision = options.precision or settings.precision
         stored = [precision for precision in PRECISIONS if graph_file(GRAPHS[0], precision) in graphs]
+        # Our int8 products run on the CPU only.
+        self.precision = options.precision or (stored[-1] if options.device == "cuda" else settings.precision)
         if self.precision not in stored:
             raise InputError(f"This model has no precision {self.precision!r}. Choose {' or '.join(stored)}.")
-        self.runner = Runner({name: self.graph(graph_file(name, self.precision)) for name in GRAPHS}, vocabulary)
+        chosen = {name: self.graph(graph_file(name, self.precision)) for name in GRAPHS}
+        self.runner = Runner(chosen, vocabulary, options.device)
         self._kind_of = cache(self._find_kind)
 
     def graph(self, file: str) -> bytes:

@@ -9,6 +9,8 @@ import torch
 from torch.nn import functional
 
 from relatum.errors import ModelError
+from relatum.models.base import TrainOptions
+from relatum.models.encoder.devices import is_fast_at_bf16, training_device
 from relatum.models.encoder.vocabulary import Vocabulary
 from relatum.models.joint.augmentation import Augmenter
 from relatum.models.joint.dropout import use_strip_dropout
@@ -39,15 +41,15 @@ PRESETS = {"fast": Recipe(), "best": Recipe(layers=None, most_epochs=60, subword
 
 
 def train_network(
-    network: Network, examples: Sequence[Example], vocabulary: Vocabulary, recipe: Recipe, epochs: int | None, seed: int
+    network: Network, examples: Sequence[Example], vocabulary: Vocabulary, recipe: Recipe, options: TrainOptions
 ) -> None:
     """Fit the network in place, and leave it on the CPU."""
-    rng = np.random.default_rng(seed)
-    batches = _schedule(examples, recipe, epochs, rng)
+    rng = np.random.default_rng(options.seed)
+    batches = _schedule(examples, recipe, options.epochs, rng)
     augmenter = Augmenter(examples, vocabulary, rng)
     link_weight = _link_weight(examples)
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    bf16 = _is_fast_at_bf16(device)
+    device = training_device(options.device)
+    bf16 = is_fast_at_bf16(device)
     log.info(
         "Training on %d passages: %d steps, %s, %s.", len(examples), len(batches), device, "bf16" if bf16 else "fp32"
     )
@@ -160,10 +162,3 @@ def _optimiser(network: Network, recipe: Recipe) -> torch.optim.Optimizer:
         {"params": heads, "lr": recipe.head_rate},
     ]
     return torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
-
-
-def _is_fast_at_bf16(device: torch.device) -> bool:
-    """Without the instructions, bf16 is emulated and many times slower than fp32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
