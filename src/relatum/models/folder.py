@@ -43,7 +43,7 @@ def check_replaceable(folder: Path) -> None:
     if folder.is_file():
         raise ModelError(f"{folder} is a file, and a model is a folder. Choose another name.")
     try:
-        own = {MANIFEST, *json.loads((folder / MANIFEST).read_bytes())["files"]}
+        own = {MANIFEST, *_manifest_data(folder)["files"]}
     except (OSError, ValueError, KeyError, TypeError):
         own = set()
     for path in _files(folder):
@@ -56,24 +56,30 @@ def read_manifest(folder: Path) -> Manifest:
     if not (folder / MANIFEST).is_file():
         raise ModelError(f"{folder} is not a model: it has no {MANIFEST}. Give a folder that `relatum train` wrote.")
     try:
-        data = json.loads((folder / MANIFEST).read_bytes())
-        if data["format_version"] > FORMAT_VERSION:
-            raise ModelError(
-                f"{folder} has model format {data['format_version']}, and this relatum reads up to "
-                f"{FORMAT_VERSION}. Upgrade relatum."
-            )
+        data = _manifest_data(folder)
         for name, checksum in data["files"].items():
             if not (folder / name).is_file():
                 raise damaged(folder, f"{name} is missing")
             if _checksum(folder / name) != checksum:
                 raise damaged(folder, f"{name} is not as it was saved")
         return Manifest(data["system"], Schema.from_json(data["schema"]), data["settings"])
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise damaged(folder, f"{MANIFEST} cannot be read ({error})") from error
 
 
 def damaged(folder: Path, problem: str) -> ModelError:
     return ModelError(f"The model in {folder} is damaged: {problem}. Copy the whole folder again, or train it again.")
+
+
+def _manifest_data(folder: Path) -> Any:
+    """A model from a later version is neither read nor replaced."""
+    data = json.loads((folder / MANIFEST).read_bytes())
+    if data["format_version"] > FORMAT_VERSION:
+        raise ModelError(
+            f"{folder} has model format {data['format_version']}, and this relatum knows up to "
+            f"{FORMAT_VERSION}. Upgrade relatum, or use another folder."
+        )
+    return data
 
 
 def _files(folder: Path) -> list[Path]:
