@@ -17,6 +17,7 @@ from pathlib import Path
 from statistics import fmean, median
 
 import numpy as np
+from measuring import print_table
 
 import relatum
 from relatum.active.curves import Simulation
@@ -46,18 +47,8 @@ def read_corpus(options, name):
     return respell(pool, schema), respell(test, schema), schema
 
 
-def row(*cells):
-    print("|", " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
-
-
 def curves(options):
-    row(
-        "Corpus",
-        "Default at 200 / 600",
-        "Random at 200 / 600",
-        "Random's answers for the same",
-        "None: default, random",
-    )
+    rows = []
     for name in options.corpus:
         simulator = Simulator(*read_corpus(options, name), Protocol(options.learner, DEFAULT_POINTS))
         runs = {"default": [simulator.run("default", seed) for seed in range(options.seeds)]}
@@ -67,29 +58,26 @@ def curves(options):
         ours, chance = ({point["answers"]: point["f1"] for point in curve} for curve in result.curves.values())
         rising = np.maximum.accumulate(list(chance.values()))
         needed = [np.interp(ours[n], rising, list(chance), right=np.inf) for n in (200, 600)]
-        row(
-            name,
-            *(f"{f1[200]:.3f} / {f1[600]:.3f}" for f1 in (ours, chance)),
-            " / ".join(f"{n:.0f}" if np.isfinite(n) else f"over {max(chance)}" for n in needed),
-            ", ".join(f"{share:.0%}" for share in result.none_share.values()),
-        )
+        scores = [f"{f1[200]:.3f} / {f1[600]:.3f}" for f1 in (ours, chance)]
+        cost = " / ".join(f"{n:.0f}" if np.isfinite(n) else f"over {max(chance)}" for n in needed)
+        rows.append([name, *scores, cost, ", ".join(f"{share:.0%}" for share in result.none_share.values())])
         if options.plots:
             result.plot(options.plots / f"curves-{name}.png")
+    header = ["Default at 200 / 600", "Random at 200 / 600", "Random's answers for the same", "None: default, random"]
+    print_table(["Corpus", *header], rows)
 
 
 def raw(options):
     protocol = Protocol(options.learner, (10, 50, 100, 150), raw=True, whole_sentences=True, metric=ehealth_scores)
     simulator = Simulator(*read_corpus(options, "ehealth-kd"), protocol)
     result = Simulation({"default": [simulator.run("default", seed) for seed in range(options.seeds)]}, "overall", True)
-    row("Sentences", "Estimated minutes", "Entities", "Scenario 1", "Lowest seed")
-    for point in result.curves["default"]:
-        row(point["answers"], round(point["minutes"]), point["entity_f1"], point["f1"], point["low"])
+    rows = [[p["answers"], round(p["minutes"]), p["entity_f1"], p["f1"], p["low"]] for p in result.curves["default"]]
+    print_table(["Sentences", "Estimated minutes", "Entities", "Scenario 1", "Lowest seed"], rows)
 
 
 def intervals(options):
     """Each run splits the pool anew. The true value is the model's on the third that the loop never saw."""
-    row("Corpus", "Intervals", "Held", "Of them overall", "Held", "Median width")
-    gains = defaultdict(list)
+    rows, gains = [], defaultdict(list)
     for name in options.corpus:
         documents, _, schema = read_corpus(options, name)
         simulator, checks = Simulator(documents, [], schema, Protocol("quick", (200, 400, 800))), []
@@ -111,15 +99,15 @@ def intervals(options):
                 earlier = report.advice.verdict, truth.f1
         overall = [held for held, is_overall, _ in checks if is_overall]
         shares = (f"{fmean(part):.0%}" for part in ([check[0] for check in checks], overall))
-        row(name, len(checks), next(shares), len(overall), next(shares), median(check[2] for check in checks))
-    row("Advice", "Times given", "Mean gain in F1 from doubling the answers")
-    for verdict, gain in gains.items():
-        row(verdict, len(gain), fmean(gain))
+        rows.append([name, len(checks), next(shares), len(overall), next(shares), median(check[2] for check in checks)])
+    print_table(["Corpus", "Intervals", "Held", "Of them overall", "Held", "Median width"], rows)
+    rows = [[verdict, len(gain), fmean(gain)] for verdict, gain in gains.items()]
+    print_table(["Advice", "Times given", "Mean gain in F1 from doubling the answers"], rows)
 
 
 def speed(options):
     """As on the page: one answer, one refit."""
-    row("Corpus", "Refit and choose: median", "95th percentile", "Next question")
+    rows = []
     for name in options.corpus:
         simulator = Simulator(*read_corpus(options, name), Protocol("quick", (1000,)))
         ((_, loop, _),) = simulator.replay("default", 0)
@@ -132,7 +120,9 @@ def speed(options):
             began = time.perf_counter()
             loop.refit()
             refits.append(time.perf_counter() - began)
-        row(name, *(f"{1000 * value:.1f} ms" for value in (median(refits), np.quantile(refits, 0.95), median(asks))))
+        times = median(refits), np.quantile(refits, 0.95), median(asks)
+        rows.append([name, *(f"{1000 * seconds:.1f} ms" for seconds in times)])
+    print_table(["Corpus", "Refit and choose: median", "95th percentile", "Next question"], rows)
 
 
 def starter(options):
@@ -155,10 +145,10 @@ def starter(options):
         return replace(scores.relations, marks=found).f1
 
     names = [kind.name for kind in own]
-    row("Answers", "The starter's relations", "The new one")
-    row(0, f1(strict_scores(test, simulator.predict(model)), names), 0.0)
+    rows = [[0, f1(strict_scores(test, simulator.predict(model)), names), 0.0]]
     for points in zip(*(simulator.run("default", seed).points for seed in range(options.seeds)), strict=True):
-        row(points[0].answers, *(fmean(f1(point.scores, part) for point in points) for part in (names, ["kill"])))
+        rows.append([points[0].answers, *(fmean(f1(p.scores, part) for p in points) for part in (names, ["kill"]))])
+    print_table(["Answers", "The starter's relations", "The new one"], rows)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,8 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean, stdev
 
-from resumable import Cache, add_options, print_table, run_all
+from measuring import print_table
+from resumable import Cache, add_options, run_all
 
 from relatum.document import Document, Entity, JudgedStretch
 from relatum.formats import read_documents

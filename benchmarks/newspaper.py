@@ -13,8 +13,9 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 import numpy as np
+from measuring import print_table
 from newspaper_samples import POOL, SEED_SIZE, TEST, Samples, draw_samples
-from resumable import Cache, add_options, print_table, run_all
+from resumable import Cache, add_options, run_all
 from sklearn.metrics import f1_score, precision_score, recall_score
 
 from relatum.active import strategies

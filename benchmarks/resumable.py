@@ -48,12 +48,6 @@ def run_all(run: Callable[..., Any], jobs: list[tuple], workers: int) -> dict[tu
     return dict(zip(jobs, results, strict=True))
 
 
-def print_table(header: list[str], rows: list[list[str]]) -> None:
-    for cells in [header, ["---"] * len(header), *rows]:
-        print(f"| {' | '.join(cells)} |")
-    print()
-
-
 def _use_one_core() -> None:
     import torch
     from threadpoolctl import threadpool_limits

@@ -6,6 +6,8 @@ Usage: python benchmarks/submissions.py CORPORA
 import sys
 from pathlib import Path
 
+from measuring import print_table
+
 import relatum
 
 TOLERANCE = 0.001
@@ -20,15 +22,15 @@ PUBLISHED = {
 
 def main(corpora: Path) -> None:
     data = corpora / "ehealthkd2019" / "data"
-    print("| Submission | Scenario | Published | relatum | Difference | Skipped |\n|---|---|---|---|---|---|")
-    gaps = []
+    rows, gaps = [], []
     for submission, figures in PUBLISHED.items():
         for (scenario, part), published in zip(SCENARIOS.items(), figures, strict=True):
             gold, predicted = data / "testing" / scenario, data / "submissions" / submission / scenario
             result = relatum.evaluate(gold, predicted, metric="ehealth-kd")
             f1 = result.parts[part].f1
             gaps.append(abs(f1 - published))
-            print(f"| {submission} | {scenario} | {published} | {f1:.4f} | {f1 - published:+.4f} | {result.skipped} |")
+            rows.append([submission, scenario, str(published), f"{f1:.4f}", f"{f1 - published:+.4f}", result.skipped])
+    print_table(["Submission", "Scenario", "Published", "relatum", "Difference", "Skipped"], rows)
     if max(gaps) > TOLERANCE:
         sys.exit(f"A score is {max(gaps):.4f} from the published one.")
 
