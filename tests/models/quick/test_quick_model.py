@@ -110,6 +110,17 @@ def test_the_mean_of_two_models_is_never_a_plain_fact_if_one_doubts_it(quick, fi
     assert (relation.label, relation.status) == ("dirige", "former")
 
 
+def test_a_blend_gives_its_first_result_before_it_has_read_many_long_documents(quick):
+    long_documents = iter([Document("Orla Fenwyck founded Dravix." + " " * 20_000)] * 20)
+    first = next(Blend(quick.schema, [Member.of("quick", quick, quick.schema)]).predict(long_documents))
+    assert facts(first) == [("Orla Fenwyck", "founded", "Dravix")] and len(list(long_documents)) > 15
+
+
+def test_a_setting_is_refused_rather_than_ignored(training_documents):
+    with pytest.raises(InputError, match="no setting 'layers'"):
+        relatum.train(training_documents, system="quick", settings={"layers": 2})
+
+
 def test_each_output_is_solved_on_its_own_judged_examples():
     rng = np.random.default_rng(0)
     examples = rng.random((30, 4), np.float32)

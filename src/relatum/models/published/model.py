@@ -11,6 +11,7 @@ from safetensors.torch import save_file
 from relatum.document import Document
 from relatum.errors import ModelError
 from relatum.models.base import Model
+from relatum.models.batches import batches
 from relatum.models.published.deepner import Tagger
 from relatum.models.published.features import Features
 from relatum.models.published.names import NameFinder
@@ -22,7 +23,6 @@ from relatum.models.published.vectors import FileVectors
 from relatum.schema import Schema, respell
 
 TAGGER_WEIGHTS, PAIR_WEIGHTS = "tagger.safetensors", "pairs.safetensors"
-CHARACTERS_AT_ONCE = 50_000
 
 
 @dataclass
@@ -36,8 +36,8 @@ class PublishedModel(Model):
     relations: RelationFinder | None  # None if it had no relation
 
     def predict(self, documents: Iterable[Document], keep_entities: bool = False) -> Iterator[Document]:
-        for group in _groups(documents):
-            given = group if keep_entities else self._with_entities(group)
+        for batch in batches(documents):
+            given = batch if keep_entities else self._with_entities(batch)
             found = self.relations.find(respell(given, self.schema)) if self.relations else [[] for _ in given]
             for document, relations in zip(given, found, strict=True):
                 yield Document(document.text, document.id, document.meta, list(document.entities or []), relations)
@@ -80,16 +80,3 @@ class PublishedModel(Model):
             self.relations.network.save_extras(folder)
             saved["classes"] = self.relations.classes.kinds
         return saved
-
-
-def _groups(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    group: list[Document] = []
-    size = 0
-    for document in documents:
-        group.append(document)
-        size += len(document.text) + 1
-        if size >= CHARACTERS_AT_ONCE:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group

@@ -6,7 +6,6 @@ This is a project's model. It keeps the starter for the types where the answers 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +14,12 @@ import numpy as np
 from relatum.document import ASSERTED, Document, Entity, JudgedPair, Judgement, Relation
 from relatum.errors import ModelError
 from relatum.models.base import Model, RunOptions
+from relatum.models.batches import batches
 from relatum.models.folder import Manifest
 from relatum.models.joint.assembly import with_results
 from relatum.models.quick.pairs import THRESHOLD
 from relatum.models.systems import load_model
 from relatum.schema import Schema, label_key
-
-BATCH = 128  # documents
 
 
 @dataclass(frozen=True)
@@ -68,9 +66,7 @@ class Blend(Model):
                 "This model cannot find entities yet. Give the entities with --keep-entities, or correct some whole "
                 "sentences."
             )
-        stream = iter(documents)
-        batches = iter(lambda: list(islice(stream, BATCH)), [])
-        return (document for batch in batches for document in self._predict(batch, keep_entities))
+        return (document for batch in batches(documents) for document in self._predict(batch, keep_entities))
 
     def score_pairs(self, documents: Sequence[Document], pairs: Sequence[tuple[int, int, int]]) -> np.ndarray:
         result = np.zeros((len(pairs), len(self.schema.relations)), np.float32)
@@ -126,17 +122,18 @@ class Blend(Model):
         return Document(document.text, entities=list(known.values()), judged=judged), place
 
     def _propose(self, member: Member, batch: list[Document], found: list[Document] | None) -> Iterator[list[Relation]]:
-        """A member's relations between the blend's entities. It reads again only if they are not its own."""
+        """A member's relations between the blend's entities. It reads again only where they are not its own."""
         views, places = zip(*(self._view(member, document) for document in batch), strict=True)
-        if found is None or any(view.entities != own.entities for view, own in zip(views, found, strict=True)):
-            found = list(member.model.predict(views, keep_entities=True))
+        results = {n: own for n, own in enumerate(found or []) if own.entities == views[n].entities}
+        others = [n for n in range(len(batch)) if n not in results]
+        results.update(zip(others, member.model.predict([views[n] for n in others], keep_entities=True), strict=True))
         kinds = zip(member.relation_names, member.shares, self.schema.relations, strict=True)
         ours = {name: kind for name, share, kind in kinds if share}
-        for document, own, place in zip(batch, found, places, strict=True):
+        for number, (document, place) in enumerate(zip(batch, places, strict=True)):
             numbers = list(place)
             relations = [
                 replace(r, label=kind.name, head=numbers[r.head], tail=numbers[r.tail], symmetric=kind.symmetric)
-                for r in own.relations or []
+                for r in results[number].relations or []
                 if (kind := ours.get(r.label))
             ]
             yield [r for r in relations if self._allows(document, r.label, r.head, r.tail)]

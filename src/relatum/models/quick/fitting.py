@@ -19,6 +19,8 @@ from relatum.schema import Schema
 
 
 def fit_quick(documents: Sequence[Document], schema: Schema, options: TrainOptions) -> QuickModel:
+    if options.settings:
+        raise InputError(f"The quick learner has no setting {next(iter(options.settings))!r}. Leave --set out.")
     reader = pairs.PairReader(open_encoder(options.encoder), schema)
     excerpts = list(excerpts_of(documents, reader.encoder))
     found = [
