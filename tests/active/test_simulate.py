@@ -83,3 +83,12 @@ def test_the_default_learner_lets_the_joint_model_try_at_the_checkpoints(small_e
         run = Simulator(pool, training_documents[:22], infer_schema(pool), protocol).run("default", 0)
     assert caplog.text.count("Joint model after") == 1  # the first checkpoint has too few answers
     assert run.points[-1].scores.relations.f1 > 0.9
+
+
+def test_the_joint_learner_alone_is_scored_at_the_checkpoints(small_encoder, training_documents):
+    protocol = Protocol("joint", (10, 20, 30), training=TrainOptions(encoder=str(small_encoder), epochs=8))
+    test = training_documents[66:]
+    run = Simulator(training_documents[:66], test, infer_schema(training_documents), protocol).run("default", 0)
+    assert [point.answers for point in run.points] == [10, 30]
+    assert [document.text for document in run.predictions] == [document.text for document in test]
+    assert run.points[-1].scores.relations.f1 > 0.3

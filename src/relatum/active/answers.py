@@ -83,10 +83,10 @@ class _Known:
 
     def take_pair(self, question: PairQuestion, answer: Answer) -> None:
         if answer.wrong_entities:
-            self.wrong.update(map(_mention, answer.wrong_entities))
+            self.wrong.update(map(mention_of, answer.wrong_entities))
             self.mentions -= self.wrong
             return
-        head, tail = _mention(question.head), _mention(question.tail)
+        head, tail = mention_of(question.head), mention_of(question.tail)
         self.mentions |= {head, tail}
         self.wrong -= {head, tail}
         for ends in (head, tail), (tail, head):
@@ -103,7 +103,7 @@ class _Known:
                 JudgedStretch((0, len(question.sentence.text)), question.entity_types, question.relation_types)
             )
             self._forget(question.entity_types, question.relation_types)
-        listed = [_mention(entity) for entity in answer.entities]
+        listed = [mention_of(entity) for entity in answer.entities]
         self.mentions.update(listed)
         self.wrong -= self.mentions
         for relation in answer.relations:
@@ -126,7 +126,7 @@ class _Known:
         return Document(text, key, {}, [Entity(label, spans) for spans, label in place], relations, judged)
 
 
-def _mention(entity: Entity) -> Mention:
+def mention_of(entity: Entity) -> Mention:
     return entity.spans, entity.label
 
 
@@ -153,7 +153,7 @@ def _believed(votes: list[Answer]) -> Answer:
 def _claims(answer: Answer) -> frozenset[tuple]:
     """What an answer asserts, in a form that two answers to one question can be compared by."""
     document = to_document([answer])
-    ends = [_mention(entity) for entity in document.entities or []]
+    ends = [mention_of(entity) for entity in document.entities or []]
     links = [(ends[r.head], r.label, ends[r.tail], r.status) for r in document.relations or []]
-    mentions = ends if isinstance(answer.question, SentenceQuestion) else map(_mention, answer.wrong_entities)
+    mentions = ends if isinstance(answer.question, SentenceQuestion) else map(mention_of, answer.wrong_entities)
     return frozenset([*links, *mentions])

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from relatum.active.answers import mention_of
 from relatum.active.entries import is_for_audits
 from relatum.active.questions import Answer, PairQuestion, Question, Sentence, SentenceQuestion, Statement
-from relatum.document import Document, Entity, JudgedStretch
+from relatum.document import Document, JudgedStretch
 from relatum.schema import Schema
 from relatum.scoring.items import Coverage
 from relatum.text.words import split_words
@@ -53,9 +54,9 @@ class Expert:
             return Answer(
                 answer_id, question, entities=tuple(entities), relations=tuple(relations), complete=is_complete
             )
-        head, tail, judged = _mention(question.head), _mention(question.tail), Coverage(gold)
-        mentions = [_mention(entity) for entity in entities]
-        if wrong := tuple(entity for entity in (question.head, question.tail) if _mention(entity) not in mentions):
+        head, tail, judged = mention_of(question.head), mention_of(question.tail), Coverage(gold)
+        mentions = [mention_of(entity) for entity in entities]
+        if wrong := tuple(entity for entity in (question.head, question.tail) if mention_of(entity) not in mentions):
             return Answer(answer_id, question, wrong_entities=wrong)
         stated = [
             Statement(r.label, mentions[r.head] != head, r.status)
@@ -75,13 +76,9 @@ def seconds(answer: Answer) -> float:
         return PAIR_SECONDS
     shown, wanted = (
         {
-            *map(_mention, side.entities),
+            *map(mention_of, side.entities),
             *((r.label, side.entities[r.head].spans, side.entities[r.tail].spans) for r in side.relations),
         }
         for side in (question, answer)
     )
     return WORD_SECONDS * len(split_words(question.sentence.text)) + EDIT_SECONDS * len(shown ^ wanted)
-
-
-def _mention(entity: Entity) -> tuple:
-    return entity.spans, entity.label

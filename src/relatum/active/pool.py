@@ -1,6 +1,7 @@
 """The sentences that questions are drawn from, in bounded memory."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from relatum.active.entries import Entry
 from relatum.active.questions import Sentence
@@ -41,7 +42,7 @@ class Pool:
 
     def make_room(self, least_worth_first: Sequence[str]) -> list[Sentence]:
         """Let sentences wait until the rest fit. Return those whose turn has come."""
-        turn = [sentence for sentence, _ in zip(self.waiting.values(), range(ROTATED), strict=False)]
+        turn = list(islice(self.waiting.values(), ROTATED))
         for key in least_worth_first:
             if self.pairs <= MOST_PAIRS:
                 break

@@ -1,6 +1,6 @@
 """Replaying a labelled corpus through the loop that projects use, and scoring the model on the way."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, islice
 
@@ -19,6 +19,7 @@ from relatum.models.quick.pairs import Memo
 from relatum.models.systems import SYSTEMS, fit_model
 from relatum.progress import log
 from relatum.schema import Schema
+from relatum.scoring.metrics import Metric
 from relatum.scoring.scores import Scores
 from relatum.scoring.strict import strict_scores
 
@@ -37,7 +38,7 @@ class Protocol:
     whole_sentences: bool = False
     training: TrainOptions = TrainOptions()
     starter: Model | None = None
-    metric: Callable[[Sequence[Document], Sequence[Document]], Scores] = strict_scores
+    metric: Metric = strict_scores
 
     def __post_init__(self) -> None:
         if self.learner not in LEARNERS:

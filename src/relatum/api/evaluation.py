@@ -1,6 +1,5 @@
 """The verb `evaluate`."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,16 +10,8 @@ from relatum.errors import InputError
 from relatum.formats.checks import UNTYPED
 from relatum.scoring.alignment import is_judged
 from relatum.scoring.bootstrap import Difference, f1_interval, paired_difference
-from relatum.scoring.ehealth import ehealth_scores
+from relatum.scoring.metrics import find_metric
 from relatum.scoring.scores import Counts, Score, Scores
-from relatum.scoring.semeval import semeval_scores
-from relatum.scoring.strict import strict_scores
-
-METRICS: dict[str, Callable[[Sequence[Document], Sequence[Document]], Scores]] = {
-    "strict": strict_scores,
-    "ehealth-kd": ehealth_scores,
-    "semeval": semeval_scores,
-}
 
 
 @dataclass(frozen=True)
@@ -56,8 +47,7 @@ def evaluate(
     gold: Inputs, predicted: Inputs, metric: str = "strict", against: Inputs | None = None, seed: int = 0
 ) -> Evaluation:
     """Score predictions against gold labels. `against` is a second system's predictions, to compare with."""
-    if metric not in METRICS:
-        raise InputError(f"There is no metric {metric!r}. Choose one of: {', '.join(METRICS)}.")
+    measure = find_metric(metric)
     truth = list(read(gold))
     if not any(map(is_judged, truth)):
         raise InputError(f"{_name(gold, 'The gold data')} has no labelled document. Give the gold labels first.")
@@ -70,7 +60,7 @@ def evaluate(
         if is_untyped:
             documents = list(map(_untyped, documents))
         try:
-            return METRICS[metric](truth, documents)
+            return measure(truth, documents)
         except InputError as error:
             raise InputError(f"{_name(predictions, role)}: {error}") from error
 

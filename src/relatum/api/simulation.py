@@ -10,7 +10,6 @@ from relatum.active.curves import Simulation, question_record
 from relatum.active.simulation import Protocol, Run, Simulator, even_points
 from relatum.active.strategies import strategy_name
 from relatum.api.conversion import Inputs, Location, read
-from relatum.api.evaluation import METRICS
 from relatum.document import Document
 from relatum.errors import InputError
 from relatum.files import replacing
@@ -20,6 +19,7 @@ from relatum.models.base import TrainOptions
 from relatum.progress import log
 from relatum.schema import infer_schema, respell
 from relatum.scoring.alignment import is_judged
+from relatum.scoring.metrics import find_metric
 
 MOST_ANSWERS = 1_000_000
 
@@ -46,10 +46,8 @@ def simulate(
     names = {typed: strategy_name(typed) for typed in ([strategies] if isinstance(strategies, str) else strategies)}
     if not (1 <= budget <= MOST_ANSWERS and seeds >= 1 and names):
         raise InputError(f"Give a budget from 1 to {MOST_ANSWERS:,}, and at least one seed and one strategy.")
-    if metric not in METRICS:
-        raise InputError(f"There is no metric {metric!r}. Choose one of: {', '.join(METRICS)}.")
     training = TrainOptions(encoder=os.fspath(encoder) if encoder else None, language=language)
-    protocol = Protocol(learner, even_points(budget), raw, whole_sentences, training, metric=METRICS[metric])
+    protocol = Protocol(learner, even_points(budget), raw, whole_sentences, training, metric=find_metric(metric))
     documents, held_out = _with_relations(pool, "pool"), _with_relations(test, "test set")
     if out is not None:
         Path(out).mkdir(parents=True, exist_ok=True)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from relatum.models.published.bilou import repair, to_chunks
 from relatum.models.published.rules import Word
+from relatum.scoring.scores import Counts
 
 FEWEST_FIXES = 3  # beyond the tags that the rule breaks
 MOST_TRIED = 100
@@ -81,4 +82,4 @@ def _proposals(attempts: Sequence[Attempt]) -> list[Rule]:
 def _f1(attempts: Sequence[Attempt]) -> float:
     found = {(number, chunk) for number, attempt in enumerate(attempts) for chunk in to_chunks(attempt.tags)}
     gold = {(number, chunk) for number, attempt in enumerate(attempts) for chunk in to_chunks(attempt.gold)}
-    return 2 * len(found & gold) / max(len(found) + len(gold), 1)
+    return Counts(len(found & gold), len(found), len(gold)).f1

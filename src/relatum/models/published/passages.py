@@ -7,6 +7,7 @@ from itertools import accumulate
 from relatum.document import Document, Entity, Span
 from relatum.models.published.parsing import Parse, Parser
 from relatum.text.sentences import split_sentences
+from relatum.text.windows import split_windows
 from relatum.text.words import split_words, words_touching
 
 LONGEST_PIECE = 128  # words
@@ -55,11 +56,6 @@ def parse_pieces(documents: Sequence[Document], parser: Parser) -> list[list[tup
 
 
 def _bounded(text: str, words: list[Span]) -> Iterator[list[Span]]:
-    start = 0
-    while len(words) - start > LONGEST_PIECE:
-        ends = range(start + LONGEST_PIECE, start + LONGEST_PIECE // 2, -1)
-        end = next((end for end in ends if text[words[end - 1][0]] in ",;:"), ends[0])
-        yield words[start:end]
-        start = end
-    if words:
-        yield words[start:]
+    after_pauses = [number for number, (start, _) in enumerate(words, 1) if text[start] in ",;:"]
+    for window in split_windows([1] * len(words), LONGEST_PIECE, 0, after_pauses):
+        yield words[window.core.start : window.core.stop]

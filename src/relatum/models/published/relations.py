@@ -15,6 +15,7 @@ from relatum.models.published.pairs import NONE, Classes, Pair, PairKey, parse_p
 from relatum.models.published.parsing import Parser
 from relatum.models.published.training import Output, Recipe, probabilities, train
 from relatum.progress import log
+from relatum.scoring.scores import Counts
 
 PAIRS_AT_ONCE = 20_000
 
@@ -105,4 +106,4 @@ class RelationFinder:
         choices = self.network.decide(np.array(probabilities(self.network.enough_to_decide, examples)))
         excluded = np.array([example["excluded"] for example in examples])
         correct = excluded[:, NONE] & ~excluded[np.arange(len(choices)), choices]
-        return float(2 * correct.sum() / max((choices != NONE).sum() + excluded[:, NONE].sum(), 1))
+        return float(Counts(correct.sum(), (choices != NONE).sum(), excluded[:, NONE].sum()).f1)
