@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from resumable import print_table
+from measuring import print_table
 
 import relatum
 from relatum.document import ASSERTED, Document, Entity, Relation

@@ -58,6 +58,7 @@ class Model(ABC):
 
     system: str
     schema: Schema
+    reads_sentences_apart = False  # if so, cutting a text between two sentences changes no result
 
     @abstractmethod
     def predict(self, documents: Iterable[Document], keep_entities: bool = False) -> Iterator[Document]:

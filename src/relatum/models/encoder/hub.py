@@ -23,7 +23,7 @@ def encoder_folder(name: str) -> Path:
         reason = str(error).strip().partition("\n")[0]
         raise ModelError(
             f"The encoder {name!r} is not a folder and could not be downloaded ({reason}). Check the name and the "
-            "connection, or download it on another machine and give its folder with --encoder."
+            "connection, or prepare this machine as docs/install.md describes."
         ) from error
 
 

@@ -1,10 +1,10 @@
 """Running exported graphs so that a passage's result does not depend on what runs with it."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import joblib
 import onnxruntime
 
 from relatum.errors import InputError
@@ -47,4 +47,5 @@ def same_shape_batches(shapes: Sequence[tuple[int, ...]], tokens: int = BATCH_TO
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The cores that this process may use, within a container's quota too."""
+    return int(joblib.cpu_count())

@@ -54,6 +54,7 @@ class JointModel(Model):
     ) -> None:
         self.schema, self.settings, self.vocabulary, self.graphs = schema, settings, vocabulary, graphs
         self.labels = Labels(schema, settings)
+        self.reads_sentences_apart = not settings.reading.across_sentences
         self.workers = options.workers or usable_cores()
         stored = [precision for precision in PRECISIONS if graph_file(GRAPHS[0], precision) in graphs]
         # Our int8 products run on the CPU only.

@@ -1,5 +1,6 @@
 """Feeding the passages of any number of documents to worker threads, in bounded memory and in order."""
 
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,6 +11,7 @@ Part = TypeVar("Part")
 Result = TypeVar("Result")
 
 FIRST_GROUP, LARGEST_GROUP = 8, 256  # parts; small at first, so that one article already uses every core
+GROUP_SECONDS = 0.8  # a run that is killed loses the groups under way
 
 
 def map_parts(
@@ -18,6 +20,14 @@ def map_parts(
     """Give each whole with its parts' results. `work` gets groups of parts, which may mix or split wholes."""
     running: deque[tuple[Future[list[Result]], list[tuple[Whole, int]]]] = deque()
     results: deque[Result] = deque()
+    limit = LARGEST_GROUP
+
+    def timed(parts: list[Part]) -> list[Result]:
+        nonlocal limit
+        began = time.perf_counter()
+        done = work(parts)
+        limit = min(1 + int(len(parts) * GROUP_SECONDS / (time.perf_counter() - began + 1e-6)), LARGEST_GROUP)
+        return done
 
     def finish_oldest() -> Iterator[tuple[Whole, list[Result]]]:
         future, completed = running.popleft()
@@ -27,8 +37,8 @@ def map_parts(
 
     pool = ThreadPoolExecutor(workers)
     try:
-        for parts, completed in _groups(wholes):
-            running.append((pool.submit(work, parts), completed))
+        for parts, completed in _groups(wholes, FIRST_GROUP if workers > 1 else 8 * FIRST_GROUP, lambda: limit):
+            running.append((pool.submit(timed, parts), completed))
             if len(running) > 2 * workers:
                 yield from finish_oldest()
         while running:
@@ -37,11 +47,12 @@ def map_parts(
         pool.shutdown(cancel_futures=True)
 
 
-def _groups(wholes: Iterable[tuple[Whole, Iterable[Part]]]) -> Iterator[tuple[list[Part], list[tuple[Whole, int]]]]:
+def _groups(
+    wholes: Iterable[tuple[Whole, Iterable[Part]]], size: int, limit: Callable[[], int]
+) -> Iterator[tuple[list[Part], list[tuple[Whole, int]]]]:
     """Groups of parts, each with the wholes that it completes and their numbers of parts."""
     group: list[Part] = []
     completed: list[tuple[Whole, int]] = []
-    size = FIRST_GROUP
     for whole, parts in wholes:
         count = 0
         for part in parts:
@@ -49,7 +60,7 @@ def _groups(wholes: Iterable[tuple[Whole, Iterable[Part]]]) -> Iterator[tuple[li
             count += 1
             if len(group) >= size:
                 yield group, completed
-                group, completed, size = [], [], min(size * 3 // 2, LARGEST_GROUP)
+                group, completed, size = [], [], min(size * 3 // 2 + 1, limit())
         completed.append((whole, count))
         if len(completed) >= LARGEST_GROUP:
             yield group, completed
