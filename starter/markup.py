@@ -5,6 +5,9 @@
 `[text|TYPE]` is an entity as it stands, and a `{slot}` is filled from `data/names/`: with an entity if `SLOTS`
 lists it, else with plain words such as a job title. Relations number the entities from 1.
 A line lists all its entities and relations, so every other pair is a negative.
+
+In `data/frames/`, a `<person>`, `<body>` or `<place>` is a line drawn from the folder of that name, with its own
+relations. It counts as one entity of the frame: its first, or the one after a `*`.
 """
 
 import re
@@ -14,46 +17,65 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
-from relatum.document import Document, Entity, Relation
+from relatum.document import ASSERTED, Document, Entity, Relation
 
 DATA = Path(__file__).parent / "data"
 LANGUAGES = ("fr", "es", "en")
 SLOTS = {
     "PER": ("man", "woman", "surname", "he", "she"),
-    "ORG": ("firm", "association", "party", "club", "outlet", "institute", "acronym"),
+    "ORG": ("firm", "association", "party", "club", "outlet", "institute", "acronym", "coined_body"),
     "LOC": ("town", "county", "region", "state", "country", "city", "street"),
     "MISC": ("event", "product", "work"),
 }
 SLOT_TYPES = {slot: label for label, slots in SLOTS.items() for slot in slots}
 SLOT = re.compile(r"\{(\w+)\}")
-MENTION = re.compile(rf"{SLOT.pattern}|\[([^|\]]+)\|(\w+)\]")
+MENTION = re.compile(rf"(\*?)(?:{SLOT.pattern}|\[([^|\]]+)\|(\w+)\]|<(\w+)>)")
 ELIDED = re.compile(r"\b([dD]|[lL]|qu)[ea] $")
 
 
 def read_sentences(folder: str, language: str, random: Random) -> list[Document]:
     """The sentences of one file under `data/`, with newly drawn names."""
-    lines = (DATA / folder / f"{language}.txt").read_text(encoding="utf-8").splitlines()
-    return [parse(line, language, random) for line in lines]
+    return [parse(line, language, random) for line in _lines(folder, language)]
 
 
 def parse(line: str, language: str, random: Random) -> Document:
+    sentence = Document("", meta={"language": language}, entities=[], relations=[])
+    _append(sentence, line, language, random)
+    return replace(sentence, text=sentence.text[0].upper() + sentence.text[1:])
+
+
+def _append(sentence: Document, line: str, language: str, random: Random) -> int:
+    """Add a line's text and labels to the sentence, and return the position of its main entity."""
     markup, _, links = line.partition(" => ")
-    text, entities, position = "", [], 0
+    numbered, position, main = [], 0, len(sentence.entities)
     for mention in MENTION.finditer(markup):
-        slot, name, label = mention.groups()
-        text += markup[position : mention.start()]
+        star, slot, name, label, phrase = mention.groups()
+        sentence.text = _joined(sentence.text, markup[position : mention.start()])
         position = mention.end()
+        if phrase:
+            numbered.append(_append(sentence, random.choice(_lines(phrase, language)), language, random))
+            continue
         if slot:
             name, label = fill(slot, language, random), SLOT_TYPES.get(slot)
             if language == "fr" and name[0].upper() in "AEÉIOU":
-                text = ELIDED.sub(r"\1'", text)
+                sentence.text = ELIDED.sub(r"\1'", sentence.text)
         if label:
-            entities.append(Entity(label, ((len(text), len(text) + len(name)),)))
-        text += name
-    ending = markup[position:]
-    text += "" if ending == "." and text.endswith(".") else ending  # "Dravix Inc." takes no second stop
-    relations = [_relation(*link.split()) for link in links.split(", ") if link]
-    return Document(text[0].upper() + text[1:], meta={"language": language}, entities=entities, relations=relations)
+            main = len(sentence.entities) if star else main
+            numbered.append(len(sentence.entities))
+            sentence.entities.append(Entity(label, ((len(sentence.text), len(sentence.text) + len(name)),)))
+        sentence.text += name
+    sentence.text = _joined(sentence.text, markup[position:])
+    for head, label, tail, *status in (link.split() for link in links.split(", ") if link):
+        ends = numbered[int(head) - 1], numbered[int(tail) - 1]
+        sentence.relations.append(Relation(label, *ends, status=status[0] if status else ASSERTED))
+    return main
+
+
+def _joined(text: str, following: str) -> str:
+    """The comma that closes a phrase gives way to the next sign, and "Dravix Inc." takes no second stop."""
+    if following.startswith((",", ".", ";", " ;")):
+        text = text.removesuffix(",")
+    return text if following == "." and text.endswith(".") else text + following
 
 
 def lengthen(first: Document, second: Document, joiner: str) -> Document:
@@ -72,8 +94,9 @@ def fill(slot: str, language: str, random: Random) -> str:
     return SLOT.sub(lambda inner: fill(inner[1], language, random), pattern)
 
 
-def _relation(head: str, label: str, tail: str, status: str = "asserted") -> Relation:
-    return Relation(label, int(head) - 1, int(tail) - 1, status=status)
+@cache
+def _lines(folder: str, language: str) -> list[str]:
+    return (DATA / folder / f"{language}.txt").read_text(encoding="utf-8").splitlines()
 
 
 @cache

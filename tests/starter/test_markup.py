@@ -23,10 +23,19 @@ def test_a_line_gives_its_text_entities_and_relations(markup):
     assert not set("[]{}|") & set(sentence.text)
 
 
+def test_a_phrase_keeps_its_relations_and_counts_as_its_main_entity(markup, monkeypatch):
+    phrase = "le maire de [Brest|LOC], *[Ana Roca|PER], => 2 dirige 1"
+    monkeypatch.setattr(markup, "_lines", lambda folder, language: [phrase])
+    sentence = markup.parse("[Solmar|ORG] emploie <person>. => 2 travaille_pour 1", "fr", Random(0))
+    assert sentence.text == "Solmar emploie le maire de Brest, Ana Roca."
+    assert set(facts(sentence)) == {("Ana Roca", "dirige", "Brest"), ("Ana Roca", "travaille_pour", "Solmar")}
+
+
+@pytest.mark.parametrize("folder", ["written", "frames", "person", "body", "place"])
 @pytest.mark.parametrize("language", ["fr", "es", "en"])
-def test_every_written_relation_fits_the_schema(markup, language):
+def test_every_written_relation_fits_the_schema(markup, folder, language):
     kinds = {kind.name: kind for kind in bundled_schema("newsroom").relations}
-    for sentence in markup.read_sentences("written", language, Random(0)):
+    for sentence in markup.read_sentences(folder, language, Random(0)):
         for r in sentence.relations:
             assert kinds[r.label].allows(sentence.entities[r.head].label, sentence.entities[r.tail].label), (
                 sentence.text
