@@ -1,10 +1,15 @@
 """Reading text from bytes, and writing so that a failure never damages what was there."""
 
+import glob
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
+
+FILES_FLUSHED = 100  # of a folder: all of a model's, while waiting for each file of a large export would take minutes
 
 
 def decode(data: bytes) -> str:
@@ -23,21 +28,59 @@ def replacing(target: Path) -> Iterator[Path]:
     if target.exists() and not (target.is_file() or target.is_dir()):
         yield target  # a pipe or a device cannot be swapped
         return
-    target = target.resolve()
+    place = target.resolve()
+    try:
+        with _scratch(place) as scratch:
+            new = scratch / "new" / place.name
+            yield new
+            _flush(new)
+            if place.exists() and place.is_dir() == new.is_dir():
+                shutil.copymode(place, new)
+            if new.is_dir() and place.is_dir():
+                place.rename(scratch / "old")
+            new.replace(place)
+    except OSError as error:
+        if error.filename is None or _scratch_prefix(place) in str(error.filename):
+            raise OSError(error.errno, error.strerror or str(error), str(target)) from error
+        raise
+
+
+def _scratch_prefix(target: Path) -> str:
+    return f".{target.name[:48]}.partial-"
+
+
+@contextmanager
+def _scratch(target: Path) -> Iterator[Path]:
+    """A hidden folder beside the target. It is locked while in use, which tells it from one that a kill left."""
+    from filelock import FileLock
+
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{target.name[:64]}.", dir=target.parent) as scratch:
-        new, old = Path(scratch, "new", target.name), Path(scratch, "old")
-        new.parent.mkdir()
-        yield new
-        if target.exists() and target.is_dir() == new.is_dir():
-            shutil.copymode(target, new)
-        try:
-            if new.is_dir() and target.is_dir():
-                target.rename(old)
-            new.replace(target)
-        finally:
-            if old.exists() and not target.exists():
-                old.rename(target)
+    for earlier in target.parent.glob(f"{glob.escape(_scratch_prefix(target))}*/new"):
+        with suppress(OSError):  # it is in use, or somebody else's
+            with FileLock(earlier.with_name("lock"), blocking=False):
+                _restore(earlier.parent, target)
+            shutil.rmtree(earlier.parent)
+    scratch = Path(tempfile.mkdtemp(prefix=_scratch_prefix(target), dir=target.parent))
+    try:
+        with FileLock(scratch / "lock"):
+            (scratch / "new").mkdir()
+            yield scratch
+    finally:
+        _restore(scratch, target)
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _restore(scratch: Path, target: Path) -> None:
+    """Put back a folder that was moved aside for one that never came."""
+    if (scratch / "old").exists() and (scratch / "new" / target.name).exists() and not target.exists():
+        (scratch / "old").rename(target)
+
+
+def _flush(new: Path) -> None:
+    """Or a power cut could leave an empty file in place of the old one."""
+    for path in islice(filter(Path.is_file, new.parent.rglob("*")), FILES_FLUSHED):
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())
 
 
 def cache_folder() -> Path:

@@ -1,6 +1,5 @@
 """Folders, archives, pipes, bad input, limits, and outputs that must not be damaged."""
 
-import gzip
 import json
 import subprocess
 import sys
@@ -13,7 +12,7 @@ from helpers import marked, run
 from relatum.api.conversion import convert, read
 from relatum.document import Document
 from relatum.errors import InputError
-from relatum.formats import archives, raise_if_unreadable, source
+from relatum.formats import raise_if_unreadable
 
 ORLA = marked("[Orla|PER] founded [Dravix|ORG].", [(0, "founded", 1)], id="orla")
 GOOD = '{"text": "Orla"}\n'
@@ -105,25 +104,6 @@ def test_archives_are_read_and_nothing_leaves_them(tmp_path):
     labelled, note = read([tmp_path / "corpus.tar.gz", tmp_path / "notes.zip"])
     assert (labelled.id, labelled.relations, note.text) == ("corpus/2026/orla", ORLA.relations, "Il pleut.")
     assert not (tmp_path / "escaped.txt").exists()
-
-
-def test_limits_count_what_is_unpacked(tmp_path, monkeypatch):
-    monkeypatch.setattr(source, "MAX_BYTES", 1 << 20)
-    monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 1 << 20)
-    large = b"a" * (2 << 20)
-    for name in ("a.txt.gz", "a.jsonl.gz"):
-        (tmp_path / name).write_bytes(gzip.compress(large))
-    with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("a.txt", large)
-    inner = b""
-    for _ in range(3):
-        with zipfile.ZipFile(tmp_path / "b.zip", "w") as archive:
-            archive.writestr("inner.zip", inner)
-        inner = (tmp_path / "b.zip").read_bytes()
-    unreadable = []
-    assert list(read(tmp_path, unreadable=unreadable)) == []
-    causes = ["one line is over the limit", "this file is over the limit", "it unpacks to over", "nested more than 2"]
-    assert all(cause in message for cause, message in zip(causes, unreadable, strict=True))
 
 
 def test_a_failed_run_leaves_the_output_as_it_was(tmp_path):

@@ -13,7 +13,7 @@ from relatum.formats import read_documents, write_documents
 from relatum.formats.checks import at, checked, shown
 from relatum.formats.jsonl import from_record
 from relatum.progress import track
-from relatum.project import is_project
+from relatum.project import DATABASE, is_project
 
 Location = str | os.PathLike[str]
 Input = Location | Document | dict[str, Any]
@@ -86,9 +86,9 @@ def _several(inputs: Inputs) -> Iterable[Any]:
 def _kind(item: Input) -> str:
     if not isinstance(item, str | os.PathLike):
         return "document"
-    if not os.path.isfile(Path(item, "schema.toml")):  # noqa: PTH113 (Path.is_file raises on a very long name)
+    if not os.path.isfile(Path(item, DATABASE)):  # noqa: PTH113 (Path.is_file raises on a very long name)
         return "file"
-    return "project" if is_project(Path(item)) else "file"
+    return "project"
 
 
 def _in_memory(item: Any, place: str) -> Document:

@@ -1,19 +1,47 @@
 """The command line: arguments in, one API call, result out."""
 
 import atexit
+import errno
 import gc
 import logging
 import os
 import sys
+from contextlib import suppress
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from relatum import __version__
 from relatum.cli import annotation, conversion, demonstration, evaluation, graphs, models, projects, serving, simulation
 from relatum.errors import RelatumError
 from relatum.progress import log
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+_FREE_SPACE = "Free some space, or write to another disk, and run the command again."
+_NO_MEMORY = "There is not enough memory. Close other programs, or split the largest document."
+_FIXES = {
+    errno.ENOSPC: _FREE_SPACE,
+    errno.EDQUOT: _FREE_SPACE,
+    errno.EFBIG: "Write to a disk that allows larger files.",
+    errno.EPIPE: "The program that was reading the output stopped before its end.",
+}
+
+
+class Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> None:
+        """Give the system's faults one message. Here, since Typer would end on a closed pipe without any."""
+        try:
+            super().invoke(ctx)
+            sys.stdout.flush()
+        except OSError as error:
+            place = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes | os.PathLike) else ""
+            fix = _FIXES.get(error.errno or 0, "Check the path, its permissions and the free space.")
+            raise RelatumError(f"{place}{error.strerror or error}. {fix}") from error
+
+
+app = typer.Typer(
+    cls=Commands, no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+)
 for module in (demonstration, projects, annotation, models, graphs, evaluation, conversion, simulation, serving):
     for command in module.COMMANDS:
         app.command()(command)
@@ -33,10 +61,10 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.propagate = False
     atexit.register(gc.freeze)  # taking a model apart piece by piece would only delay the exit
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="relatum")
-    except RelatumError as error:
-        sys.exit(f"Error: {error}")
-    except OSError as error:
-        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
-        sys.exit(f"Error: {place}{error.strerror or error}. Check the path, its permissions and the free space.")
+    except (RelatumError, MemoryError) as error:
+        with suppress(OSError):
+            sys.stdout.close()  # or Python would try a broken output again at exit, and complain
+        sys.exit(f"Error: {error if isinstance(error, RelatumError) else _NO_MEMORY}")

@@ -18,7 +18,7 @@ def convert(
 ) -> None:
     """Write documents and their labels in another format.
 
-    Formats: jsonl, text, lines, csv, brat, prodigy, label-studio, doccano, doccano-code-points, inception,
+    Formats: jsonl, parquet, text, lines, csv, brat, prodigy, label-studio, doccano, doccano-code-points, inception,
     inception-json, iob2, tacred, semeval, spert, dygie, crossre, ehealth-kd. Also read: markdown, html, pdf,
     docx, popcorn.
 

@@ -1,67 +1,75 @@
 """tar and zip files, unpacked into a scratch folder and read from there."""
 
 import io
+import lzma
+import re
 import shutil
 import tarfile
 import tempfile
 import zipfile
+from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from relatum.errors import InputError
+from relatum.formats import limits
 from relatum.formats.source import Source
 
-MAX_UNPACKED_BYTES = 4 << 30
-MAX_MEMBERS = 1_000_000
-MAX_DEPTH = 2  # INCEpTION exports a zip of zips
+Member = tuple[str, int, Callable[[], Any]]  # its name, its size, and how to open it
+
+_FIX = "Unpack it yourself and give the folder."
 
 
 @contextmanager
-def unpacked(source: Source, depth: int) -> Iterator[Path]:
-    if depth >= MAX_DEPTH:
-        raise InputError(f"{source.name}: archives are nested more than {MAX_DEPTH} deep. Unpack the outer one.")
+def unpacked(source: Source, depth: int, so_far: Counter[str]) -> Iterator[Path]:
+    """`so_far` spans the outermost archive, so that those inside it cannot multiply the limits."""
+    limits.check(depth, limits.ARCHIVE_NESTING, f"{source.name}: this nesting", "archives", "Unpack the outer one.")
     with tempfile.TemporaryDirectory(prefix="relatum-") as scratch:
         try:
-            _unpack(source, Path(scratch))
-        except (tarfile.TarError, zipfile.BadZipFile, RuntimeError, ValueError) as error:
-            reason = str(error).splitlines()[0].rstrip(":")
-            raise InputError(
-                f"{source.name}: cannot unpack it ({reason}). Unpack it yourself and give the folder."
-            ) from None
+            with _members(source) as members:
+                for path, open_member in list(
+                    _within_limits(members, source, so_far)
+                ):  # all checked before any is written
+                    Path(scratch, path).parent.mkdir(parents=True, exist_ok=True)
+                    with open_member() as member, Path(scratch, path).open("wb") as copy:
+                        shutil.copyfileobj(member, copy)
+        except (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, OSError, RuntimeError, ValueError) as error:
+            reason = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(":")[:200]
+            raise InputError(f"{source.name}: cannot unpack it in {Path(scratch).parent} ({reason}). {_FIX}") from None
         yield Path(scratch)
 
 
-def _unpack(source: Source, folder: Path) -> None:
-    # The totals span the run, so that archives inside an archive cannot multiply the limit.
-    outermost = source.reading.memory["outermost archive"]
-    for name, size, open_member in _members(source):
-        outermost["bytes"] += size
-        outermost["files"] += 1
-        if outermost["bytes"] > MAX_UNPACKED_BYTES or outermost["files"] > MAX_MEMBERS:
-            raise InputError(
-                f"{source.name}: it unpacks to over {MAX_UNPACKED_BYTES >> 30} GB or {MAX_MEMBERS:,} files. "
-                "Unpack it yourself and give the folder."
-            )
-        target = folder.joinpath(*(part for part in PurePosixPath(name).parts if part.strip("/") not in ("", "..")))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with open_member() as member, target.open("wb") as copy:
-            shutil.copyfileobj(member, copy)
+def _within_limits(
+    members: Iterator[Member], source: Source, so_far: Counter[str]
+) -> Iterator[tuple[str, Callable[[], Any]]]:
+    for name, size, open_member in members:
+        parts = [part for part in re.split(r"[/\\]|^.:", name) if part not in ("", ".", "..")]
+        so_far.update(bytes=max(size, 0), files=1)
+        limits.check(so_far["bytes"], limits.ARCHIVE_BYTES, f"{source.name}: what it unpacks to", "bytes", _FIX)
+        limits.check(so_far["files"], limits.ARCHIVE_FILES, f"{source.name}: what it unpacks to", "files", _FIX)
+        limits.check(len(parts) - 1, limits.FOLDER_NESTING, f"{source.name}: its nesting", "folders", "Flatten it.")
+        yield "/".join(parts), open_member
 
 
-def _members(source: Source) -> Iterator[tuple[str, int, Callable[[], Any]]]:
+@contextmanager
+def _members(source: Source) -> Iterator[Iterator[Member]]:
     """Plain files only: links and devices are never made."""
-    file = source.path.open("rb") if source.path.is_file() else io.BytesIO(source.data())
-    with file:
-        if source.first_bytes.startswith(b"PK"):
+    is_zip = source.first_bytes.startswith(b"PK")
+    with source.path.open("rb") if source.path.is_file() else io.BytesIO(source.data()) as file:
+        if is_zip:
             with zipfile.ZipFile(file) as archive:
-                for entry in archive.infolist():
-                    if not entry.is_dir():
-                        yield entry.filename, entry.file_size, partial(archive.open, entry)
+                files = (entry for entry in archive.infolist() if not entry.filename.endswith(("/", "\\")))
+                yield ((_name(entry), entry.file_size, partial(archive.open, entry)) for entry in files)
         else:
             with tarfile.open(fileobj=file) as tar:
-                for member in tar:
-                    if member.isfile():
-                        yield member.name, member.size, partial(tar.extractfile, member)
+                yield ((entry.name, entry.size, partial(tar.extractfile, entry)) for entry in tar if entry.isfile())
+
+
+def _name(entry: zipfile.ZipInfo) -> str:
+    """macOS writes names in UTF-8 without saying so."""
+    with suppress(UnicodeError):
+        return entry.filename.encode("cp437").decode()
+    return entry.filename

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import combinations
+from math import comb
 from pathlib import Path
 
 from relatum.document import Document, Entity, Relation, Spans, joined_spans, surface
 from relatum.errors import InputError
+from relatum.formats import limits
 from relatum.formats.checks import Invalid, at, entity_named, shown, whole
 from relatum.formats.export import Export
 from relatum.formats.offsets import by_their_words
 from relatum.formats.source import Source, with_suffix
 
-MAX_SET = 300  # an equivalence set stands for all its pairs
 CONFIGURATION = "annotation.conf"
 
 _ENTITY = re.compile(r"(T\S*)\s+(\S+) +(-?\d+ +-?\d+(?: *; *-?\d+ +-?\d+)*)(?:\s(.*))?")
@@ -30,15 +31,17 @@ def read(source: Source) -> Iterator[Document]:
     if not label_file.path.exists():
         yield Document(text, id)
         return
-    lines = [(f"{label_file.name}:{number}", line) for number, line in label_file.lines() if line.strip()]
+    lines = [(f"{label_file.name}:{number}", line) for number, line in label_file.held_lines()]
     events = {name for _, line in lines if line[0] == "E" for name in re.findall(r"^(\S+)\s+\S*:(\S+)", line)}
     not_entities = {name for event_and_trigger in events for name in event_and_trigger}
     entities, positions = _entities(text, [(p, line) for p, line in lines if line[0] == "T"], not_entities, source)
     has_relations, symmetric = _collection(source)
-    relations = []
+    relations: list[Relation] = []
     for place, line in lines:
         with at(place, "brat"):
             if line[0] in "R*":
+                pairs = len(relations) + (comb(len(line.split()[2:]), 2) if line[0] == "*" else 0)
+                limits.check(pairs, limits.PAIRS, f"{place}: with this set, the document", "pairs")
                 relations += _relations(line, positions, not_entities, symmetric)
             elif line[0] in "EAMN":
                 source.note("brat events, attributes and links to a base, left out")
@@ -77,8 +80,6 @@ def _relations(line: str, positions: dict[str, int], events: set[str], symmetric
         if arguments[0].lower().startswith("arg2:"):
             arguments[:2] = arguments[1], arguments[0]
         arguments = [argument.rpartition(":")[2] for argument in arguments[:2]]
-    if len(arguments) > MAX_SET:
-        raise Invalid(f"this set has over {MAX_SET} members. Split it.")
     ends = [entity_named(positions, name) for name in arguments if name not in events]
     both_ways = line[0] == "*" or label in symmetric
     return [Relation(_unescaped(label), head, tail, symmetric=both_ways) for head, tail in combinations(ends, 2)]
@@ -87,15 +88,15 @@ def _relations(line: str, positions: dict[str, int], events: set[str], symmetric
 def _collection(source: Source) -> tuple[bool, set[str]]:
     """Whether anyone labelled relations in this folder, and the types that it declares symmetric."""
     key = ("brat", source.path.parent)
-    if key not in source.reading.memory:
+    if key not in source.reading.folders:
         configuration = source.beside(CONFIGURATION)
         text = configuration.text() if configuration.path.is_file() else ""
         section = text.partition("[relations]")[2].partition("\n[")[0]
         declared = dict(re.findall(r"(?m)^[ \t]*([\w-]+)[ \t]+(\S+:.*)", section))
         files = (path for path in source.path.parent.glob("*.[aA][nN][nN]") if path.is_file())
         used = bool(declared) or any(_RELATION_LINE.search(path.read_bytes()) for path in files)
-        source.reading.memory[key] = used, {name for name, rest in declared.items() if ":symmetric" in rest}
-    return source.reading.memory[key]
+        source.reading.folders[key] = used, {name for name, rest in declared.items() if ":symmetric" in rest}
+    return source.reading.folders[key]
 
 
 def write(documents: Iterable[Document], folder: Path, export: Export) -> None:

@@ -9,6 +9,7 @@ A format's module has some of these functions:
     join(documents)                    the documents, if it takes several records to make one
     dump(documents, export)            the pieces of one text file
     write(documents, folder, export)   a folder of files
+    write_file(documents, path)        one binary file
 """
 
 from dataclasses import dataclass
@@ -23,7 +24,7 @@ from relatum.errors import InputError
 class Format:
     name: str
     suffixes: str = ""  # those that name this format and no other
-    holds: str = ""  # of: id meta entities relations gaps scores status symmetry judged
+    holds: str = ""  # some of EVERYTHING
     is_json: bool = False
     module_name: str | None = None
 
@@ -33,11 +34,14 @@ class Format:
 
     @property
     def is_writable(self) -> bool:
-        return hasattr(self.module, "dump") or hasattr(self.module, "write")
+        return any(hasattr(self.module, name) for name in ("dump", "write", "write_file"))
 
+
+EVERYTHING = "id meta entities relations gaps scores status symmetry judged"
 
 _ALL = [
-    Format("jsonl", ".jsonl .ndjson", "id meta entities relations gaps scores status symmetry judged", is_json=True),
+    Format("jsonl", ".jsonl .ndjson", EVERYTHING, is_json=True),
+    Format("parquet", ".parquet", EVERYTHING),
     Format("text", ".txt .text"),
     Format("lines"),
     Format("markdown", ".md .markdown"),

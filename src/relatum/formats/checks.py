@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 from relatum.document import STATUSES, Document, JudgedMention, JudgedPair, Relation, Spans
 from relatum.errors import InputError
+from relatum.formats import limits
 
 T = TypeVar("T")
 
-MAX_NESTING = 50
 UNTYPED = "ENTITY"  # the label of an entity that its format leaves without a type
 UNNAMED = "RELATION"  # and of a relation
 STATUS_MARK = "--"  # `dirige--former`, in formats that have no place for a status
@@ -107,7 +107,7 @@ def checked(document: Document) -> Document:
             raise Invalid(f"{shown(labels)} stands for a list of labels. Write [] for none, or leave it out.")
     _check_characters(text)
     _check_values(document.id, 0)
-    _check_values(document.meta, MAX_NESTING)
+    _check_values(document.meta, limits.META_NESTING)
     for entity in entities:
         _check_label(entity.label, entity.score)
         check_spans(entity.spans, len(text))
@@ -166,6 +166,6 @@ def _check_values(value: Any, depth_left: int) -> None:
         _check_characters(value)
     elif isinstance(value, (dict, list)):
         if depth_left < 0:
-            raise Invalid(f'"meta" is nested more than {MAX_NESTING} levels deep. Flatten it.')
+            raise Invalid(f'"meta" is nested more than {limits.META_NESTING} levels deep. Flatten it.')
         for item in [*value, *value.values()] if isinstance(value, dict) else value:
             _check_values(item, depth_left - 1)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 
-from relatum.formats.checks import Invalid
+from relatum.formats.checks import Invalid, shown
 
 TEXT_NAMES = ("text", "texte", "texto")
 OTHER_TEXT_NAMES = (
@@ -14,6 +14,7 @@ OTHER_TEXT_NAMES = (
     *("cuerpo", "contenido", "articulo", "frase", "oracion", "resumen"),
 )
 EVIDENT_RATIO = 2  # the text column has this many times the words of any other
+WORDS_COUNTED = 100_000  # of one cell
 
 
 @lru_cache(maxsize=4096)
@@ -25,8 +26,8 @@ def plain_name(name: str) -> str:
 
 def text_column(rows: Sequence[Mapping[str, Any]], named: str | None) -> str:
     """The column that the user named, or else the evident one. `rows` is a sample, and not empty."""
-    columns = list(rows[0])
-    choices = ", ".join(map(repr, columns[:20])) or "none"
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    choices = ", ".join(map(shown, columns[:20])) or "none"
     if named in columns:
         return named
     for wanted in [plain_name(named)] if named else TEXT_NAMES:
@@ -35,13 +36,18 @@ def text_column(rows: Sequence[Mapping[str, Any]], named: str | None) -> str:
                 return column
     if named:
         raise Invalid(f"there is no column or key {named!r}. Give --text-column one of: {choices}.")
-    words = {c: sum(len(row[c].split()) for row in rows if isinstance(row.get(c), str)) for c in columns}
+    words = dict.fromkeys(columns, 0)
+    for row in rows:
+        for column, cell in row.items():
+            words[column] += len(cell.split(maxsplit=WORDS_COUNTED)) if isinstance(cell, str) else 0
     known = [column for column in columns if plain_name(column) in OTHER_TEXT_NAMES and words[column]]
     prose = [column for column in columns if words[column] >= 3 * len(rows)]
-    candidates = sorted([c for c in known if c in prose] or prose or known, key=words.__getitem__, reverse=True)
+    candidates = sorted(
+        [c for c in known if words[c] >= 3 * len(rows)] or prose or known, key=words.__getitem__, reverse=True
+    )
     if not candidates:
         raise Invalid(f'"text" is missing. Add it, or give --text-column one of: {choices}.')
     close = [column for column in candidates if words[column] * EVIDENT_RATIO > words[candidates[0]]]
     if len(close) > 1:
-        raise Invalid(f"the text could be in {' or '.join(map(repr, close))}. Choose with --text-column.")
+        raise Invalid(f"the text could be in {' or '.join(map(shown, close[:20]))}. Choose with --text-column.")
     return close[0]

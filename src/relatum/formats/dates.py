@@ -48,7 +48,7 @@ def is_date_key(key: str) -> bool:
 
 def learn_order(dates: Iterable[str], source: Source) -> bool | None:
     """Whether the day comes first in this file's `01/02/2026`, as far as seen: one `25/03/2026` settles it."""
-    orders: set[bool] = source.reading.memory.setdefault(("date orders", source.name), set())
+    orders: set[bool] = source.memory.setdefault("date orders", set())
     pairs = [(int(match[1]), int(match[2])) for date in dates if (match := _NUMBERS.match(date))]
     orders.update(first > 12 for first, second in pairs if (first > 12) != (second > 12))
     return next(iter(orders)) if len(orders) == 1 else None

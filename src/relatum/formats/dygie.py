@@ -36,7 +36,7 @@ def linked_by_span(
     ends = [(tokens.characters(row[0], row[1]), tokens.characters(row[2], row[3])) for row in relation_rows or []]
 
     # Of several types on one span, a relation takes the type that this file links most often.
-    linked: Counter[str] = source.reading.memory.setdefault(("linked types", source.path), Counter())
+    linked: Counter[str] = source.memory.setdefault("linked types", Counter())
     for spans in chain.from_iterable(ends):
         if not on_span[spans]:
             source.note(f"Relation ends that had no entity, given the type {UNTYPED}")

@@ -48,6 +48,7 @@ def read(source: Source) -> Iterator[Document]:
 def _sentences(source: Source, name: str) -> Iterator[Document]:
     offset = 0
     for number, line in source.lines(ends=True):
+        source.check_held(number)
         text = line.rstrip("\r\n")
         if text.strip():
             yield Document(text, f"{name}:{number}", {"offset": offset})
@@ -70,9 +71,7 @@ def _read_entities(
     """Fill in each sentence's entities, and return the sentence and position of each id."""
     starts = [sentence.meta["offset"] for sentence in sentences]
     places: dict[str, tuple[int, int] | None] = {}
-    for number, line in source.lines():
-        if not line.strip():
-            continue
+    for number, line in source.held_lines():
         with at(f"{source.name}:{number}", "ehealth-kd"):
             id, offsets, label, *_ = (column.strip() for column in line.split("\t"))
             spans = sorted((start, end) for start, end in parse_spans(offsets) if start != end)
@@ -93,9 +92,7 @@ def _read_entities(
 
 def _read_relations(source: Source, places: dict[str, tuple[int, int] | None], relations: list[list[Relation]]) -> None:
     seen = set()
-    for number, line in source.lines():
-        if not line.strip():
-            continue
+    for number, line in source.held_lines():
         with at(f"{source.name}:{number}", "ehealth-kd"):
             label, *ends = line.strip().rsplit(None, 2)
             head, tail = (entity_named(places, end) for end in ends)

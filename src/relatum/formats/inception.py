@@ -12,6 +12,7 @@ from typing import Any
 
 from relatum.document import Document, Entity, Relation
 from relatum.errors import InputError
+from relatum.formats import limits
 from relatum.formats.checks import UNNAMED, UNTYPED, Invalid
 from relatum.formats.export import Export
 from relatum.formats.records import Record
@@ -40,7 +41,7 @@ def read(source: Source) -> Iterator[Document]:
     if source.opening.startswith("{"):
         yield parse(json.loads(source.text()), source)
         return
-    xmi, types_file, memory = _plain_xml(source), source.beside(TYPES_FILE), source.reading.memory
+    xmi, types_file, memory = _plain_xml(source), source.beside(TYPES_FILE), source.reading.folders
     with _cassis() as cassis:
         if types_file.path not in memory and types_file.path.is_file():
             memory[types_file.path] = cassis.load_typesystem(io.BytesIO(_plain_xml(types_file)))
@@ -59,7 +60,7 @@ def _cassis() -> Iterator[Any]:
     with warnings.catch_warnings(action="ignore"):
         try:
             yield cassis
-        except (Invalid, InputError):
+        except (Invalid, InputError, MemoryError):
             raise
         except Exception as error:
             raise Invalid(
@@ -69,8 +70,7 @@ def _cassis() -> Iterator[Any]:
 
 def _plain_xml(source: Source) -> bytes:
     data = source.data()
-    if b"<!DOCTYPE" in data.replace(b"\0", b""):
-        raise InputError(f"{source.name}: a CAS has no <!DOCTYPE>, which could pull in other files. Remove it.")
+    limits.check_xml([data], limits.XMI_TAGS, source.name)
     return data
 
 

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
 from relatum.document import Document, Entity
+from relatum.formats import limits
 from relatum.formats.checks import Invalid, at, shown
 from relatum.formats.export import Export
 from relatum.formats.source import Source
@@ -32,6 +33,8 @@ def read(source: Source) -> Iterator[Document]:
             if any(sentences) or in_document:
                 yield _document(sentences, f"{source.id}:{first_line}")
             sentences, first_line, in_document = [[]], number + 1, columns[0] == NEW_DOCUMENT
+        elif number - first_line >= limits.HELD_LINES:
+            raise limits.exceeded(limits.HELD_LINES, f"{source.name}:{first_line}: this document", "lines")
         elif not line.strip():
             sentences.append([])
         elif len(columns) > 1 and _TAG.fullmatch(columns[-1]):

@@ -62,10 +62,7 @@ def claims(record: Record) -> bool:
 
 def parse(record: Record, source: Source) -> Document:
     """Also takes anyone's records of plain text, whose other keys become metadata."""
-    memory, named = source.reading.memory, source.reading.text_column
-    if (text_key := memory.get(("text key", source.name))) is None:
-        columns = {key: value for key, value in record.items() if key != "id"}
-        text_key = memory["text key", source.name] = text_column([columns], named)
+    text_key = _text_key(record, source)
     if text_key not in record:
         raise Invalid(f'"{text_key}" is missing. Give each record its text under the same key.')
     # Posts from social networks have an "entities" object of their own.
@@ -83,6 +80,20 @@ def parse(record: Record, source: Source) -> Document:
 
 def dump(documents: Iterable[Document], export: Export) -> Iterator[str]:
     return (json_line(to_record(document)) for document in documents)
+
+
+def _text_key(record: Record, source: Source) -> str:
+    """Decided once for the file. So is the fault of having none, until a record has "text"."""
+    memory = source.memory
+    if "text key" not in memory and ("no text key" not in memory or "text" in record):
+        rows = [{key: row[key] for key in row if key != "id"} for row in [record, *memory.pop("records ahead", [])]]
+        try:
+            memory["text key"] = text_column(rows, source.reading.text_column)
+        except Invalid as error:
+            memory["no text key"] = str(error)
+    if "text key" not in memory:
+        raise Invalid(memory["no text key"])
+    return str(memory["text key"])
 
 
 def _document(record: Record) -> Document:

@@ -28,9 +28,9 @@ def parse(record: Record, source: Source) -> Document:
     data = dict(record["data"])
     id = identifier(data.pop(ID_KEY, record.get("id")))
     # The key is whatever the project calls it, so a short text relies on the tasks before it, or on being alone.
-    known = source.reading.text_column or source.reading.memory.get(("text key", source.name))
+    known = source.reading.text_column or source.memory.get("task key")
     key = next(iter(data)) if len(data) == 1 else text_column([data], known)
-    source.reading.memory["text key", source.name] = key
+    source.memory["task key"] = key
     text = data.pop(key)
     document = Document(text, id, with_iso_dates(data, source))
     given = record.get("annotations") or record.get("completions") or []

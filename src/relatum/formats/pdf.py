@@ -6,24 +6,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median_low
-from typing import Any
-
-import pypdfium2
-from pypdfium2 import raw
 
 from relatum.document import Document
 from relatum.errors import InputError
+from relatum.formats.pdf_pages import read_pages
 from relatum.formats.source import Source
 from relatum.text.sentences import UNFINISHED
 
-MAX_PAGES = 20_000
-
-_LINE = re.compile(r"[^\r\n\x02]*[^\s\x02]\x02?")  # PDFium puts \x02 for a hyphen at the end of a line
 _PAGE_NUMBER = re.compile(r"(?i)[-–— ]*(page|p[aá]g(ina)?|p)?[. ]*\d{1,4}( ?(/|sur|of|de) ?\d{1,4})?[-–— ]*")
 _BULLET = re.compile(r"[•▪◦·*–—-] |\d{1,2}[.)] ")
 _ENDS_SENTENCE = re.compile(r"[.!?…:]\s?[»”\")]?$")
 _HYPHENATED_PREFIXES = ("ex", "vice", "non", "porte", "demi", "self", "peut", "celui", "celle", "lui", "sous")
-_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-", "\xad": "-"})
+_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")  # what a font without a character map gives
 
 
 @dataclass(frozen=True)
@@ -35,36 +29,15 @@ class Line:
 
 
 def read(source: Source) -> Iterator[Document]:
-    try:
-        with pypdfium2.PdfDocument(source.data()) as pdf:
-            if len(pdf) > MAX_PAGES:
-                raise InputError(f"{source.name}: it has over {MAX_PAGES:,} pages. Split it.")
-            pages, pictures = [], []
-            for number, page in enumerate(pdf, 1):
-                pages.append(_lines(page))
-                if not pages[-1] and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
-                    pictures.append(number)
-                page.close()
-    except pypdfium2.PdfiumError:
-        raise InputError(f"{source.name}: this PDF is damaged or has a password. Save an unlocked copy.") from None
-    text, starts = _joined(_without_margins(pages))
-    if not text:
+    pages = read_pages(source.data(), source.name)
+    if all(page.is_picture or not page.lines for page in pages):
         raise InputError(f"{source.name}: this PDF has no text, so it is probably scanned. Run OCR on it first.")
-    source.note(f"{source.name}: pages with pictures and no text, left unread (run OCR on a scan)", len(pictures))
+    text, starts = _joined(_without_margins([[Line(*line) for line in page.lines] for page in pages]))
+    if len(_NOT_TEXT.sub("", text)) <= 0.8 * len(text):
+        raise InputError(f"{source.name}: its fonts do not say which letters they draw. Run OCR on it first.")
+    if pictures := sum(page.is_picture for page in pages):
+        source.note(f"{source.name}: pages with pictures and no text, left unread (run OCR on a scan)", pictures)
     yield Document(text, source.id, {"pages": starts})
-
-
-def _lines(page: Any) -> list[Line]:
-    text_page = page.get_textpage()
-    # One character at a time: only then do positions in the text match those of the boxes.
-    codes = (raw.FPDFText_GetUnicode(text_page.raw, index) for index in range(text_page.count_chars()))
-    characters = "".join(chr(code) if 0 < code < 0x110000 else " " for code in codes)
-    lines = []
-    for match in _LINE.finditer(characters):
-        _, bottom, _, top = text_page.get_charbox(match.end() - len(match[0].lstrip()), loose=True)
-        text = match[0].encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        lines.append(Line(" ".join(text.translate(_LIGATURES).split()), bottom, top - bottom))
-    return lines
 
 
 def _without_margins(pages: list[list[Line]]) -> list[list[Line]]:

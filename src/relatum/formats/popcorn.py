@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from itertools import permutations, product
 
 from relatum.document import Document, Entity, JudgedPair, JudgedStretch, Judgement, Relation
-from relatum.formats.checks import Invalid, entity_named, whole
+from relatum.formats import limits
+from relatum.formats.checks import entity_named, whole
 from relatum.formats.records import Record
 from relatum.formats.source import Source
-
-MAX_MENTIONS = 1000  # each pair of them is listed
 
 
 def claims(record: Record) -> bool:
@@ -29,15 +28,18 @@ def parse(record: Record, source: Source) -> Document:
     for cluster in content["entities"]:
         clusters[cluster["id"]] = list(range(len(entities), len(entities) + len(cluster["mentions"])))
         entities += [Entity(cluster["type"], ((whole(m["start"]), whole(m["end"])),)) for m in cluster["mentions"]]
-    if len(entities) > MAX_MENTIONS:
-        raise Invalid(f"this document has over {MAX_MENTIONS:,} mentions. Split it.")
+    limits.check(len(entities) ** 2, limits.PAIRS, f"{source.place}: this document", "pairs of mentions")
     relations = []
+    closest: dict[tuple[int, int], tuple[int, int]] = {}  # by pair of clusters
     unknown: set[tuple[int, int]] = set()
     for subject, label, target in content["relations"]:
-        pairs = list(product(entity_named(clusters, subject), entity_named(clusters, target)))
-        closest = min(pairs, key=lambda pair: (abs(entities[pair[0]].start - entities[pair[1]].start), sorted(pair)))
-        relations.append(Relation(label, *closest))
-        unknown.update(pair for pair in pairs if pair != closest)
+        if (subject, target) not in closest:
+            pairs = list(product(entity_named(clusters, subject), entity_named(clusters, target)))
+            closest[subject, target] = min(
+                pairs, key=lambda pair: (abs(entities[pair[0]].start - entities[pair[1]].start), sorted(pair))
+            )
+            unknown.update(pairs)
+        relations.append(Relation(label, *closest[subject, target]))
     checked = (set(permutations(range(len(entities)), 2)) - unknown) | {(r.head, r.tail) for r in relations}
     judged: list[Judgement] = [JudgedStretch((0, len(content["text"])), None, ())]
     judged += [JudgedPair(head, tail) for head, tail in sorted(checked)]

@@ -6,7 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
 
@@ -19,6 +19,8 @@ from relatum.formats.records import json_values
 from relatum.formats.source import STANDARD_INPUT, Reading, Source
 from relatum.formats.walking import ARCHIVES, sources, walk
 from relatum.progress import log
+
+SAMPLE_RECORDS = 100
 
 
 def read_documents(
@@ -36,6 +38,20 @@ def read_documents(
     collects the messages, and the rest is read. `gold` lends its text to an eHealth-KD submission.
     `exclude` is the run's own output: it is refused as an input, and passed over in folders.
     """
+    files = read_sources(paths, format, text_column=text_column, unreadable=unreadable, gold=gold, exclude=exclude)
+    return (document for _, documents in files for document in documents)
+
+
+def read_sources(
+    paths: Iterable[Path],
+    format: str | None = None,
+    *,
+    text_column: str | None = None,
+    unreadable: list[str] | None = None,
+    gold: Sequence[Document] | None = None,
+    exclude: Path | None = None,
+) -> Iterator[tuple[Source, Iterator[Document]]]:
+    """As `read_documents`, file by file. A file is opened only when its first document is asked for."""
     paths = [Path(path) for path in paths]
     named = format_named(format) if format else None
     for path in paths:
@@ -55,11 +71,11 @@ def raise_if_unreadable(unreadable: Sequence[str]) -> None:
         raise InputError(f"{len(unreadable)} of the inputs could not be read; the rest was processed.{lines}")
 
 
-def _read_all(paths: list[Path], reading: Reading, exclude: Path | None) -> Iterator[Document]:
+def _read_all(paths: list[Path], reading: Reading, exclude: Path | None) -> Iterator[tuple[Source, Iterator[Document]]]:
     found = False
     for source in sources(paths, reading, exclude):
         found = True
-        yield from _read_file(source, depth=0)
+        yield source, _read_file(source)
     if paths and not found and not reading.unreadable:
         raise InputError(f"{paths[0]}: no documents here. Give files such as {', '.join(BY_SUFFIX)}.")
     for note, count in reading.notes.items():
@@ -67,35 +83,35 @@ def _read_all(paths: list[Path], reading: Reading, exclude: Path | None) -> Iter
             log.warning(f"{note}: {count:,}.")
 
 
-def _read_file(source: Source, depth: int) -> Iterator[Document]:
+def _read_file(source: Source, depth: int = 0, unpacked_so_far: Counter[str] | None = None) -> Iterator[Document]:
+    """The documents of one file. `depth` counts the archives around it."""
     with source.reading.carrying_on(), source:
         try:
             if source.suffix in ARCHIVES:
-                yield from _read_archive(source, depth)
-                return
-            format = source.reading.format or recognise_file(source)
-            if format is None or format.is_json:
+                yield from _read_archive(source, depth + 1, unpacked_so_far or Counter())
+            elif (format := source.reading.format or recognise_file(source)) is None or format.is_json:
                 yield from _read_records(source)
-                return
-            with at(source.name, format.name):
-                for document in format.module.read(source):
-                    yield _finished(document, format)
+            else:
+                with at(source.name, format.name):
+                    for document in format.module.read(source):
+                        yield _finished(document, format)
         except (OSError, EOFError, zlib.error) as error:
             reason = getattr(error, "strerror", None) or error
             raise InputError(
                 f"{source.name}: cannot be read ({reason}). Check that it is whole and readable."
             ) from None
+        except MemoryError:
+            raise InputError(f"{source.name}: there is not enough memory to read it. Split it.") from None
+    source.report_unlisted()
 
 
-def _read_archive(source: Source, depth: int) -> Iterator[Document]:
+def _read_archive(source: Source, depth: int, unpacked_so_far: Counter[str]) -> Iterator[Document]:
     from relatum.formats.archives import unpacked
 
-    if depth == 0:
-        source.reading.memory["outermost archive"] = Counter()
-    with unpacked(source, depth) as folder:
+    with unpacked(source, depth, unpacked_so_far) as folder:
         id = Path(re.sub(r"(?i)\.(tar\.gz|tar|tgz|zip)$", "", source.id))
         for member in walk(folder, Path(source.name), id, source.reading):
-            yield from _read_file(member, depth + 1)
+            yield from _read_file(member, depth, unpacked_so_far)
 
 
 def _read_records(source: Source) -> Iterator[Document]:
@@ -105,7 +121,12 @@ def _read_records(source: Source) -> Iterator[Document]:
 
 
 def _parsed_records(source: Source) -> Iterator[tuple[Format, Document]]:
-    for place, value in json_values(source):
+    values = json_values(source)
+    first, ahead = source.sample(values, 1), []
+    if any(isinstance(value, dict) and "text" not in value for _, value in first):
+        ahead = source.sample(values, SAMPLE_RECORDS)  # one record may not show which key holds the text
+        source.memory["records ahead"] = [value for _, value in ahead if isinstance(value, dict)]
+    for place, value in chain(first, ahead, values):
         source.place = place
         try:
             with at(place):
@@ -116,7 +137,7 @@ def _parsed_records(source: Source) -> Iterator[tuple[Format, Document]]:
                 with at(f"{place} (document {key})" if key else place, format.name):
                     yield format, _finished(format.module.parse(record, source), format)
         except InputError as error:
-            source.reading.report(error)
+            source.report(error)
 
 
 def _finished(document: Document, format: Format) -> Document:

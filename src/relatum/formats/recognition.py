@@ -8,10 +8,11 @@ from relatum.formats.catalogue import BY_SUFFIX, FORMATS, Format
 from relatum.formats.checks import Invalid
 from relatum.formats.records import Record
 from relatum.formats.source import Source, with_suffix
-from relatum.formats.walking import UNSUPPORTED
+from relatum.formats.walking import OTHER_ARCHIVES, UNSUPPORTED
 
 # For a pipe, or a file whose suffix says nothing.
 _OPENINGS = {
+    "parquet": r"PAR1[\0-\x1f]",
     "pdf": r"%PDF-\d",
     "docx": r"PK\x03\x04",
     "html": r"(?i)(<\?xml[^>]*>\s*)?<(!doctype html|html)\b",
@@ -27,7 +28,7 @@ def recognise_file(source: Source) -> Format | None:
     """The format of a file; None for JSON, where each record shows its own."""
     suffix = source.suffix
     if suffix in UNSUPPORTED:
-        raise InputError(f"{source.name}: relatum does not read {suffix} files. Save it as .docx, .pdf, .txt or .csv.")
+        raise _unsupported(source, suffix)
     if suffix in (".json", *FORMATS["jsonl"].suffixes.split()):
         return None
     if suffix == ".txt" and with_suffix(source.path, ".ann").exists():
@@ -37,6 +38,8 @@ def recognise_file(source: Source) -> Format | None:
     named = BY_SUFFIX.get(suffix)
     if named and named.name != "text" and suffix != ".tsv":
         return named
+    if source.opening.startswith("{\\rtf"):  # what TextEdit and WordPad save unless told otherwise
+        raise _unsupported(source, ".rtf")
     if iob2.looks_like(source.opening):
         return FORMATS["iob2"]
     if re.match(_JSON, source.opening):
@@ -45,6 +48,11 @@ def recognise_file(source: Source) -> Format | None:
         if re.match(opening, source.opening):
             return FORMATS[name]
     return named or FORMATS["csv" if re.match(_CSV_HEADER, source.opening[:1000]) else "text"]
+
+
+def _unsupported(source: Source, suffix: str) -> InputError:
+    fix = "Unpack it." if suffix in OTHER_ARCHIVES else "Save it as .docx, .pdf, .html, .csv or plain text."
+    return InputError(f"{source.name}: relatum does not read {suffix} files. {fix}")
 
 
 def recognise_record(record: Record) -> Format:

@@ -38,21 +38,23 @@ def _records(source: Source) -> Iterator[Document]:
                     f"{shown(line)} is neither a quoted sentence nor a label like Cause-Effect(e1,e2). Correct it."
                 )
             head = int(label is not None and label[2].startswith("e2"))
-            document.relations = [*(document.relations or []), *([Relation(label[1], head, 1 - head)] if label else [])]
+            document.relations = document.relations or []
+            document.relations += [Relation(label[1], head, 1 - head)] if label else []
             document.judged = [JudgedPair(0, 1), JudgedPair(1, 0)]
     if document:
         yield document
 
 
 def _marked_pair(markup: str, id: str) -> Document:
-    text, tags = "", {}
+    words, tags, offset = [], {}, 0
     for piece in _TAG.split(markup):
         if _TAG.fullmatch(piece):
-            tags[piece] = len(text)
+            tags[piece] = offset
         else:
-            text += piece
+            words.append(piece)
+            offset += len(piece)
     entities = [Entity(UNTYPED, ((tags[f"<{name}>"], tags[f"</{name}>"]),)) for name in ("e1", "e2")]
-    return Document(text, id, entities=entities, judged=[])
+    return Document("".join(words), id, entities=entities, judged=[])
 
 
 def dump(documents: Iterable[Document], export: Export) -> Iterator[str]:

@@ -1,25 +1,30 @@
 """One input file, read once from start to end, be it on disk, gzipped or a pipe."""
 
-import codecs
 import gzip
 import io
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, MutableMapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
+
+from cachetools import LRUCache
 
 from relatum.document import Document
 from relatum.errors import InputError
-from relatum.files import decode
+from relatum.formats import limits
 from relatum.formats.catalogue import Format
+from relatum.formats.decoding import decoded, wide_encoding
+
+T = TypeVar("T")
 
 STANDARD_INPUT = Path("-")
-MAX_BYTES = 256 << 20  # of one line, or of a file that has to be read whole; counted after unpacking
 BLOCK = 1 << 16
+SAMPLE_CHARACTERS = 4_000_000
+FAULTS_LISTED = 100  # of one file; the others are counted
 
 
 @dataclass
@@ -31,7 +36,7 @@ class Reading:
     unreadable: list[str] | None = None
     gold: Sequence[Document] = ()
     notes: Counter[str] = field(default_factory=Counter)  # things passed over, told once at the end
-    memory: dict[Any, Any] = field(default_factory=dict)  # what a format learned about a file or a folder
+    folders: MutableMapping[Any, Any] = field(default_factory=lambda: LRUCache(20))  # what formats learned about them
 
     def report(self, error: InputError) -> None:
         """Collect a bad input's message if the caller wants the rest read, and otherwise stop."""
@@ -56,7 +61,9 @@ class Source:
 
     def __post_init__(self) -> None:
         self.place = self.name  # of the JSON record being parsed
+        self.memory: dict[str, Any] = {}  # what its format has learned about it so far
         self._opened = ExitStack()
+        self._characters_read = self._faults = 0
 
     def __enter__(self) -> "Source":
         return self
@@ -79,6 +86,16 @@ class Source:
     def note(self, what: str, count: int = 1) -> None:
         self.reading.notes[what] += count
 
+    def report(self, error: InputError) -> None:
+        """Pass over one bad record or row, if the caller wants the rest read."""
+        self._faults += 1
+        if self._faults <= FAULTS_LISTED:
+            self.reading.report(error)
+
+    def report_unlisted(self) -> None:
+        if self._faults > FAULTS_LISTED:
+            self.reading.report(InputError(f"{self.name}: {self._faults - FAULTS_LISTED:,} more could not be read."))
+
     @cached_property
     def _stream(self) -> IO[bytes]:
         stream: Any = sys.stdin.buffer
@@ -95,69 +112,74 @@ class Source:
     @cached_property
     def opening(self) -> str:
         """Roughly the first lines: enough to recognise a format by."""
-        return self.first_bytes.decode("utf-16" if self._is_utf16 else "utf-8-sig", "replace").lstrip()
-
-    @property
-    def _is_utf16(self) -> bool:
-        return self.first_bytes.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return self.first_bytes.decode(wide_encoding(self.first_bytes) or "utf-8-sig", "replace").lstrip()
 
     def blocks(self) -> Iterator[bytes]:
-        block = self.first_bytes
-        while block:
-            yield block
-            block = self._stream.read(BLOCK)
+        with self:
+            block = self.first_bytes
+            while block:
+                yield block
+                block = self._stream.read(BLOCK)
 
     def data(self) -> bytes:
         whole = io.BytesIO()
-        with self:
-            for block in self.blocks():
-                whole.write(block)
-                self.check_size(whole.tell(), "this file")
+        for block in self.blocks():
+            whole.write(block)
+            limits.check(whole.tell(), limits.FILE_BYTES, f"{self.name}: this file", "bytes")
         return whole.getvalue()
 
-    def text(self) -> str:
-        return self._decoded(self.data())
+    def pieces(self, declared_encoding: str | None = None) -> Iterator[str]:
+        """The text, streamed. No piece is empty or ends inside a CRLF."""
+        held = ""
+        for piece in decoded(self.blocks(), self.name, declared_encoding):
+            self._characters_read += len(piece)
+            piece, held = (held + piece[:-1], "\r") if piece.endswith("\r") else (held + piece, "")
+            if piece:
+                yield piece
+        yield from held
+
+    def text(self, declared_encoding: str | None = None) -> str:
+        pieces = []
+        for piece in self.pieces(declared_encoding):
+            pieces.append(piece)
+            limits.check(self._characters_read, limits.CHARACTERS, f"{self.name}: this file", "characters")
+        return "".join(pieces)
 
     def lines(self, ends: bool = False) -> Iterator[tuple[int, str]]:
         """The numbered lines, streamed. U+2028 and its like are text, not line ends."""
-        number = 0
-        with self:
-            for piece in self._runs_of_lines():
-                for line in io.StringIO(piece, newline=""):
-                    number += 1
-                    yield number, line if ends else line.rstrip("\r\n").removeprefix("\ufeff")
+        parts: list[str] = []
+        number = size = 0
+        for piece in self.pieces():
+            for part in io.StringIO(piece, newline=""):
+                if (size := size + len(part)) > limits.CHARACTERS:
+                    raise limits.exceeded(limits.CHARACTERS, f"{self.name}:{number + 1}: this line", "characters")
+                parts.append(part if ends else part.rstrip("\r\n"))
+                if part[-1] in "\r\n":
+                    number, line, parts, size = number + 1, "".join(parts), [], 0
+                    yield number, line if ends else line.removeprefix("\ufeff")
+        if parts:
+            line, parts = "".join(parts), []
+            yield number + 1, line if ends else line.removeprefix("\ufeff")
 
-    def _runs_of_lines(self) -> Iterator[str]:
-        if self._is_utf16:
-            yield self.text()
-            return
-        pending = bytearray()
-        for block in self.blocks():
-            lines, end, rest = block.rpartition(b"\n")
-            if end:
-                yield from self._decoded_lines(bytes(pending) + lines + end)
-                pending.clear()
-            pending += rest
-            self.check_size(len(pending), "one line")
-        yield self._decoded(bytes(pending))
+    def held_lines(self) -> Iterator[tuple[int, str]]:
+        """The lines that are not blank, for a caller that keeps them all."""
+        for number, line in self.lines():
+            self.check_held(number)
+            if line.strip():
+                yield number, line
 
-    def _decoded_lines(self, data: bytes) -> list[str]:
-        """Files get appended to: one line from Windows must not garble its neighbours."""
-        is_utf8 = data.decode(errors="ignore").encode() == data
-        return [self._decoded(run) for run in ([data] if is_utf8 else data.splitlines(keepends=True))]
+    def check_held(self, lines: int) -> None:
+        limits.check(lines, limits.HELD_LINES, f"{self.name}: this file of labels", "lines")
+        limits.check(self._characters_read, limits.FILE_BYTES, f"{self.name}: this file of labels", "bytes")
 
-    def _decoded(self, data: bytes) -> str:
-        try:
-            text = data.decode("utf-8-sig")  # spares the usual file the import of Beautiful Soup
-        except UnicodeDecodeError:
-            text = decode(data)
-        if "\0" in text:
-            raise InputError(f"{self.name}: this is not text (it has NUL bytes). Save it as UTF-8 text.")
-        return text
-
-    def check_size(self, size: int, what: str) -> None:
-        if size > MAX_BYTES:
-            raise InputError(f"{self.name}: {what} is over the limit of {MAX_BYTES >> 20} MB. Split it.")
+    def sample(self, items: Iterator[T], count: int) -> list[T]:
+        """The next lines, rows or records of this file: `count` of them, or fewer if they are large."""
+        taken, start = [], self._characters_read
+        for item in items:
+            taken.append(item)
+            if len(taken) == count or self._characters_read - start > SAMPLE_CHARACTERS:
+                break
+        return taken
 
 
 def with_suffix(path: Path, suffix: str) -> Path:

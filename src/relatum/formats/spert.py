@@ -32,16 +32,16 @@ def parse(record: Record, source: Source) -> Document:
 
 
 def _symmetric_types(source: Source) -> set[str]:
-    key, stem = ("spert", source.path), source.path.name.removesuffix(".gz").removesuffix(".json")
-    if key not in source.reading.memory:
+    stem = source.path.name.removesuffix(".gz").removesuffix(".json")
+    if "symmetric" not in source.memory:
         types = {}
         for name in (f"{stem}_types.json", f"{stem.rpartition('_')[0]}_types.json", "types.json"):
             if (file := source.beside(name)).path.is_file():
                 with at(file.name, "spert types"):
                     types = json.loads(file.text())["relations"]
                 break
-        source.reading.memory[key] = {name for name, kind in types.items() if kind.get("symmetric")}
-    return source.reading.memory[key]
+        source.memory["symmetric"] = {name for name, kind in types.items() if kind.get("symmetric")}
+    return source.memory["symmetric"]
 
 
 def dump(documents: Iterable[Document], export: Export) -> Iterator[str]:

@@ -6,6 +6,7 @@ from itertools import chain, islice, product, starmap
 from unicodedata import normalize
 
 from relatum.document import ASSERTED, Document, Entity, JudgedPair, Relation, Span
+from relatum.errors import InputError
 from relatum.formats.checks import UNTYPED, Invalid, at, checked, shown, whole
 from relatum.formats.columns import OTHER_TEXT_NAMES, TEXT_NAMES, plain_name, text_column
 from relatum.formats.dates import is_date_key, learn_order, with_iso_dates
@@ -39,7 +40,7 @@ def read(source: Source) -> Iterator[Document]:
     named = source.reading.text_column
     expected = (plain_name(named),) if named else (*TEXT_NAMES, *OTHER_TEXT_NAMES)
     rows = read_table(source, expected.__contains__)
-    sample = list(islice(rows, SAMPLE_ROWS))
+    sample = source.sample(rows, SAMPLE_ROWS)
     if not sample:
         return
     columns = list(sample[0][1])
@@ -81,7 +82,8 @@ def _roles(columns: list[str]) -> dict[str, str]:
 def _labelled(entries: Iterable[tuple[str, Document, Row]], roles: dict[str, str], source: Source) -> list[Document]:
     sentences: dict[tuple[str, str], Gathered] = {}
     sentence = None
-    for place, document, row in entries:
+    for count, (place, document, row) in enumerate(entries, 1):
+        source.check_held(count)
         cells = {role: row[roles[role]] if role in roles else "" for role in _ROLES}
         if not (document.text + cells["head"] + cells["tail"] + cells["document"]).strip():
             continue
@@ -89,8 +91,11 @@ def _labelled(entries: Iterable[tuple[str, Document, Row]], roles: dict[str, str
         if document.text.strip() or sentence is None or cells["document"]:
             key = cells["document"], document.text if "head_start" in roles else " ".join(document.text.split())
             sentence = sentences.setdefault(key, Gathered(document.text, document.id, document.meta))
-        with source.reading.carrying_on(), at(place, "csv"):
-            sentence.add(checked(_pair(sentence.text, cells, source)))
+        try:
+            with at(place, "csv"):
+                sentence.add(checked(_pair(sentence.text, cells, source)))
+        except InputError as error:
+            source.report(error)
     return [sentence.document() for sentence in sentences.values()]
 
 

@@ -5,12 +5,12 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
-from typing import Any
+from itertools import chain, islice, repeat
 
 from relatum.errors import InputError
+from relatum.formats import limits
 from relatum.formats.columns import plain_name
-from relatum.formats.source import MAX_BYTES, Source
+from relatum.formats.source import Source
 
 Row = dict[str, str]
 
@@ -23,7 +23,7 @@ LONGEST_COLUMN_NAME = 60
 _FORMULA = r"""(?='*[\s"]*[=+\-@＝＋－＠]|'*[\t\r])"""
 _UNGUARDED, _GUARDED = re.compile(f"(^|;){_FORMULA}"), re.compile(f"(^|;)'{_FORMULA}")
 
-csv.field_size_limit(MAX_BYTES)
+csv.field_size_limit(limits.CHARACTERS)
 
 
 def safe_cell(text: str) -> str:
@@ -44,28 +44,35 @@ def csv_line(cells: Iterable[object]) -> str:
 
 def read_table(source: Source, is_expected: Callable[[str], bool]) -> Iterator[tuple[str, Row]]:
     """Each row that is not empty, with its place. A row that has an expected column name is the header."""
-    lines = (line for _, line in source.lines(ends=True))
-    sample = list(islice(lines, SAMPLE_LINES))
+    lines = _checked_lines(source)
+    sample = source.sample(lines, SAMPLE_LINES)
     separator, header_row = _layout(sample, is_expected)
     # `id, text` is a table typed with a space after each separator, also before a quoted cell.
     is_spaced = any(re.search(rf'\w{re.escape(separator)} +"?\w', line) for line in sample[header_row : header_row + 1])
-    rows = _rows(csv.reader(chain(sample, lines), delimiter=separator, strict=True, skipinitialspace=is_spaced), source)
+    rows = _rows(chain(sample, lines), separator, is_spaced, source)
     place, header = next(islice(rows, header_row, None), ("", []))
     if any(len(name) > LONGEST_COLUMN_NAME or re.search(r"\w \w+ .*[.!]$", name) for name in header):
         raise InputError(f"{place}: this row is data, not column names. Add a header row, or use --from lines.")
+    limits.check(len(header), limits.COLUMNS, f"{place}: this header", "columns")
     names = _distinct(header)
     for place, cells in rows:
         if len(names) == 1:
             cells = [separator.join(cells)]  # a lone column needs no quotes
         if not "".join(cells).strip() or cells == header:
             continue
-        with source.reading.carrying_on():
-            if "".join(cells[len(names) :]).strip():
-                raise InputError(
-                    f"{place}: this row has {len(cells)} cells and the header {len(names)}. "
-                    f"Put double quotes around any cell that contains {separator!r}."
-                )
-            yield place, dict(zip(names, chain(cells, [""] * len(names)), strict=False))
+        if "".join(cells[len(names) :]).strip():
+            fault = f"this row has {len(cells)} cells and the header {len(names)}"
+            source.report(
+                InputError(f"{place}: {fault}. Put double quotes around any cell that contains {separator!r}.")
+            )
+        else:
+            yield place, dict(zip(names, chain(cells, repeat("")), strict=False))
+
+
+def _checked_lines(source: Source) -> Iterator[str]:
+    for number, line in source.lines(ends=True):
+        limits.check_values(line, SEPARATORS, f"{source.name}:{number}: this row")
+        yield line
 
 
 def _layout(sample: list[str], is_expected: Callable[[str], bool]) -> tuple[str, int]:
@@ -96,12 +103,21 @@ def _layout(sample: list[str], is_expected: Callable[[str], bool]) -> tuple[str,
     return separator, next(full, 0)
 
 
-def _rows(reader: Any, source: Source) -> Iterator[tuple[str, list[str]]]:
-    line = 1
+def _rows(lines: Iterable[str], separator: str, is_spaced: bool, source: Source) -> Iterator[tuple[str, list[str]]]:
+    line, size = 1, 0
+
+    def measured(text: str) -> str:
+        nonlocal size
+        if (size := size + len(text)) > limits.CHARACTERS:
+            fix = "Check that its quotes are closed, or split it."
+            raise limits.exceeded(limits.CHARACTERS, f"{source.name}:{line}: this row", "characters", fix)
+        return text
+
+    reader = csv.reader(map(measured, lines), delimiter=separator, strict=True, skipinitialspace=is_spaced)
     try:
         for cells in reader:
             yield f"{source.name}:{line}", cells
-            line = reader.line_num + 1
+            line, size = reader.line_num + 1, 0
     except csv.Error as error:
         raise InputError(
             f"{source.name}:{line}: broken quotes in this row ({error}), so nothing after it was read. "

@@ -2,21 +2,31 @@
 
 import os
 import re
+import sqlite3
 import stat
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 from relatum.errors import InputError
+from relatum.formats import limits
 from relatum.formats.catalogue import BY_SUFFIX
 from relatum.formats.source import STANDARD_INPUT, Reading, Source, suffix_of, with_suffix
 from relatum.progress import log
 
 ARCHIVES = (".tar", ".tgz", ".zip")
+OTHER_ARCHIVES = (".7z", ".rar", ".bz2", ".xz", ".zst")
 # These hold documents too, so passing over them would lose text: they are reported as unreadable.
-UNSUPPORTED = (".doc", ".odt", ".rtf", ".xls", ".xlsx", ".ods", ".ppt", ".pptx", ".epub", ".eml", ".msg", ".pages")
+UNSUPPORTED = (
+    *(".doc", ".docm", ".odt", ".rtf", ".xls", ".xlsx", ".ods", ".ppt", ".pptx", ".epub", ".eml", ".msg", ".pages"),
+    *(".numbers", ".mht", ".mhtml", ".webarchive", *OTHER_ARCHIVES),
+)
 
 _COMPANION = re.compile(r".*\.conf|(.*_)?types\.json|.*_config\.xml|typesystem\.xml|output_b_.*\.txt|~\$.*|__macosx")
 _NOTICE = re.compile(r"(.*_)?(readme|licen[cs]e|copying)(\.txt|\.md)?|(.*[-_])?urls\.txt")
+_PAGE_PARTS = re.compile(r"(.+)_(files|fichiers|archivos)")  # what a browser saves beside a page: its frames and ads
+_SUFFIXES = frozenset([*BY_SUFFIX, ".json", *ARCHIVES, *UNSUPPORTED])
+NAMES_SHOWN = 5
 
 
 def sources(paths: list[Path], reading: Reading, exclude: Path | None) -> Iterator[Source]:
@@ -39,34 +49,64 @@ def walk(folder: Path, name: Path, id: Path, reading: Reading, exclude: Path | N
     """The files of a folder and its subfolders, in the order of their names, with `2` before `10`."""
     excluded = exclude.stat() if exclude and exclude.exists() else None
     seen: set[tuple[int, int]] = set()  # a link may lead back to a folder above it
-    passed_over, pending = [], [Path()]
-    while pending:
-        relative = pending.pop()
+    examples, passed_over = [], 0
+
+    def visit(relative: Path) -> Iterator[Source]:
+        nonlocal passed_over
         path, shown = folder / relative, _printable(name / relative)
-        with reading.carrying_on():
-            try:
-                status = path.stat()
-                is_folder = stat.S_ISDIR(status.st_mode)
-                children = [child.name for child in path.iterdir()] if is_folder else []
-            except OSError as error:
-                raise InputError(
-                    f"{shown}: {error.strerror}. Check its permissions and, for a link, its target."
-                ) from None
+        try:
+            status = path.stat()
             if excluded and os.path.samestat(status, excluded) or (status.st_dev, status.st_ino) in seen:
-                continue
-            if is_folder:
+                return
+            if stat.S_ISDIR(status.st_mode) and not (relative.name and _is_part_of_a_page(path)):
                 seen.add((status.st_dev, status.st_ino))
-                wanted = [child for child in children if child[0] != "." and not _COMPANION.fullmatch(child.lower())]
-                pending += [relative / child for child in sorted(wanted, key=_natural, reverse=True)]
+                limits.check(len(relative.parts), limits.FOLDER_NESTING, f"{shown}: its nesting", "folders", "Move it.")
+                for child in _children(path):
+                    yield from visit(relative / child)
             elif (main := _main_file(path)) and main.exists():
-                continue
+                return
             elif stat.S_ISREG(status.st_mode) and _holds_documents(path):
                 yield Source(path, shown, _printable(id / relative), reading)
-            else:
-                passed_over.append(_printable(relative))
+            elif (passed_over := passed_over + 1) <= NAMES_SHOWN:
+                examples.append(_printable(relative))
+        except OSError as error:
+            reading.report(InputError(f"{shown}: {error.strerror}. Check its permissions and, for a link, its target."))
+        except InputError as error:
+            reading.report(error)
+
+    yield from visit(Path())
     if passed_over:
-        some = ", ".join(passed_over[:5]) + (", ..." if len(passed_over) > 5 else "")
-        log.info(f"{name}: passed over files that are not documents ({len(passed_over)}): {some}")
+        some = ", ".join(examples) + (", ..." if passed_over > NAMES_SHOWN else "")
+        log.info(f"{name}: passed over files that are not documents ({passed_over:,}): {some}")
+
+
+def companions(path: Path) -> list[Path]:
+    """The files of labels that are read with this one. They need not exist."""
+    if path.suffix.lower() != ".txt":
+        return []
+    labels = [path.with_suffix(".ann"), path.with_suffix(".ANN")]
+    if path.name.startswith("input_"):
+        labels += [path.with_name(path.name.replace("input_", f"output_{part}_", 1)) for part in "ab"]
+    return labels
+
+
+def _children(folder: Path) -> Iterator[str]:
+    """The names in order. SQLite sorts them, since it goes to disk when a folder has millions."""
+    try:
+        with closing(sqlite3.connect("", check_same_thread=False)) as database, os.scandir(folder) as entries:
+            wanted = (e.name for e in entries if e.name[0] != "." and not _COMPANION.fullmatch(e.name.lower()))
+            database.execute("CREATE TABLE names (rank, name)")
+            database.executemany("INSERT INTO names VALUES (?, ?)", ((_rank(n), os.fsencode(n)) for n in wanted))
+            yield from (os.fsdecode(name) for (name,) in database.execute("SELECT name FROM names ORDER BY rank, name"))
+    except sqlite3.Error as error:
+        raise InputError(
+            f"{folder}: its files cannot be sorted ({error}). Free some space for temporary files."
+        ) from None
+
+
+def _is_part_of_a_page(folder: Path) -> bool:
+    match = _PAGE_PARTS.fullmatch(folder.name)
+    return match is not None and any(folder.with_name(match[1] + suffix).is_file() for suffix in (".html", ".htm"))
 
 
 def _main_file(path: Path) -> Path | None:
@@ -80,12 +120,12 @@ def _main_file(path: Path) -> Path | None:
 
 def _holds_documents(path: Path) -> bool:
     if _NOTICE.fullmatch(path.name.lower()):
-        return path.with_suffix(".ann").exists()
-    return suffix_of(path) in (*BY_SUFFIX, ".json", *ARCHIVES, *UNSUPPORTED)
+        return with_suffix(path, ".ann").exists()
+    return suffix_of(path) in _SUFFIXES
 
 
-def _natural(name: str) -> tuple[list[str], str]:
-    return [part.zfill(30) if part.isdigit() else part for part in re.split(r"(\d+)", name)], name
+def _rank(name: str) -> bytes:
+    return os.fsencode("\0".join(part.zfill(30) if part.isdigit() else part for part in re.split(r"(\d+)", name)))
 
 
 def _printable(path: Path) -> str:

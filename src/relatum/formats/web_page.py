@@ -1,51 +1,52 @@
 """HTML: the article, without menus, footers and comments."""
 
 import logging
+import re
 import warnings
 from collections.abc import Iterator
 from typing import Any
 
 from relatum.document import Document
 from relatum.errors import InputError
+from relatum.formats import limits
 from relatum.formats.source import Source
 
 with warnings.catch_warnings(action="ignore"):  # about proxies for its downloader, which is never used
     import trafilatura
 
 # trafilatura gives a short article up for the whole page, so what is surely not the article goes first.
-_AROUND_THE_ARTICLE = """
-    //script[not(@type='application/ld+json')] | //style | //nav | //aside | //footer
-    | //header[not(ancestor::article or ancestor::main or .//h1)]
-    | //*[@role='navigation' or @role='contentinfo']
-    | //body//*[re:test(concat(@id, ' ', @class), '(^| )(menu|nav|navbar|sidebar|breadcrumbs?|footer|cookies?)( |$)')]
-               [not(.//h1 or .//article or .//main)]
-"""
-_PAGE = "<html><body>{}</body></html>"
+_AROUND_THE_ARTICLE = (
+    "//*[self::script[not(@type='application/ld+json')] or self::style or self::nav or self::aside or self::footer]",
+    "//header[not(ancestor::article or ancestor::main or .//h1)]",
+    "//*[@role='navigation' or @role='contentinfo']",
+    "//body//*[re:test(concat(@id, ' ', @class), '(^| )(menu|nav|navbar|sidebar|breadcrumbs?|footer|cookies?)( |$)')]"
+    "[not(.//h1 or .//article or .//main)]",
+)
+_CHARSET = re.compile(r"""(?i)charset=["']?(iso-8859-(?:[2-9]|1[013-6])|windows-125[013-8]|macintosh)\b""")
+# The parser stops, without a word, at a picture of over 10 MB, at the first </html>, and after too many open <font>.
+_IN_THE_WAY = re.compile(r"(?i);base64,[a-z0-9+/=]{1000,}|</(?:body|html)\s*>|</?font\b[^<>]*>")
+_END = "end-of-page"
+_CROWDED_TAG = re.compile(rf"""<[a-zA-Z](?:(?:[^<>"\s/]++|"[^"<]*+")*+[\s/]++){{{limits.HTML_ATTRIBUTES + 1}}}""")
 
 logging.getLogger("trafilatura").addHandler(logging.NullHandler())  # an empty page gets our message instead
 
 
 def read(source: Source) -> Iterator[Document]:
-    markup = source.text()
-    tree = trafilatura.load_html(markup if "<html" in markup[:5000].lower() else _PAGE.format(markup))
-    article: Any = None
-    headings: list[str] = []
-    if tree is not None:
-        for element in tree.xpath(_AROUND_THE_ARTICLE, namespaces={"re": "http://exslt.org/regular-expressions"}):
+    tree = _tree(source)
+    for query in _AROUND_THE_ARTICLE:
+        for element in tree.xpath(query, namespaces={"re": "http://exslt.org/regular-expressions"}):
             element.drop_tree()
-        for paragraph in tree.xpath("//p[text()[normalize-space()] and not(.//br)]"):
-            paragraph.text = " ".join(
-                paragraph.text_content().split()
-            )  # or a link would cut a short article's sentence
-            del paragraph[:]
-        headings = [" ".join(heading.text_content().split()) for heading in tree.iter("h1")]
-        article = trafilatura.bare_extraction(
-            tree,
-            include_comments=False,
-            with_metadata=True,
-            # The extensive search would take any date in the text, or a copyright year, for the article's.
-            date_extraction_params={"extensive_search": False, "original_date": True, "max_date": "2200-01-01"},
-        )
+    for paragraph in tree.xpath("//p[text()[normalize-space()] and not(.//br)]"):
+        paragraph.text = " ".join(paragraph.text_content().split())  # or a link would cut a short article's sentence
+        del paragraph[:]
+    headings = [" ".join(heading.text_content().split()) for heading in tree.iter("h1")]
+    article: Any = trafilatura.bare_extraction(
+        tree,
+        include_comments=False,
+        with_metadata=True,
+        # The extensive search would take any date in the text, or a copyright year, for the article's.
+        date_extraction_params={"extensive_search": False, "original_date": True, "max_date": "2200-01-01"},
+    )
     if article is None or not (article.text or "").strip():
         raise InputError(f"{source.name}: this page has no article text. If scripts draw it, print it to PDF instead.")
     paragraphs = [line.strip() for line in article.text.split("\n") if line.strip()]
@@ -53,3 +54,21 @@ def read(source: Source) -> Iterator[Document]:
         paragraphs.insert(0, headings[0])
     meta = {key: getattr(article, key) for key in ("title", "date", "author", "url") if getattr(article, key)}
     yield Document("\n\n".join(paragraphs), source.id, meta)
+
+
+def _tree(source: Source) -> Any:
+    """All of the page, which a last element of our own proves."""
+    declared = _CHARSET.search(source.opening)
+    markup = _IN_THE_WAY.sub("", source.text(declared[1] if declared else None))
+    limits.check(markup.count("<"), limits.HTML_TAGS, f"{source.name}: this page", "tags")
+    if _CROWDED_TAG.search(markup):
+        raise limits.exceeded(limits.HTML_ATTRIBUTES, f"{source.name}: one tag", "attributes", "Remove it.")
+    opening = "" if "<html" in markup[:5000].lower() else "<html><body>"
+    tree = trafilatura.load_html(f"<!DOCTYPE html>\n{opening}{markup}<!-- --></script></style><{_END}></{_END}>")
+    if tree is None or (end := tree.find(f".//{_END}")) is None:
+        raise InputError(
+            f"{source.name}: this page is cut inside a tag, or over the limit of {limits.HTML_NESTING} nested tags "
+            "or 10 MB between two tags. Open it in a browser and save it as text or PDF."
+        )
+    end.drop_tree()
+    return tree

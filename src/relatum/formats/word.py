@@ -1,52 +1,68 @@
-"""Word's .docx: paragraphs, tables, text boxes and notes, as they read with tracked changes accepted."""
+"""Word's .docx: paragraphs, tables, text boxes and notes, as they read with tracked changes accepted.
+
+Only the parts that hold text are unpacked. Tags match in any namespace, which also covers "Strict Open XML".
+"""
 
 import io
+import lzma
 import zipfile
 from collections.abc import Iterator
 from typing import Any
 
-import docx
-from docx.opc.exceptions import OpcError
-from docx.oxml import parse_xml
-from docx.oxml.ns import qn
+from lxml import etree
 
 from relatum.document import Document
 from relatum.errors import InputError
+from relatum.formats import limits
 from relatum.formats.source import Source
 
-_CHARACTERS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
+_NOTES = ("word/footnotes.xml", "word/endnotes.xml")
+_PROPERTIES = "docProps/core.xml"
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Deleted and moved-away text, tab stops, and the second copy of a text box.
-_UNSEEN = (
-    qn("w:del"),
-    qn("w:moveFrom"),
-    qn("w:pPr"),
-    "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",
-)
+_UNSEEN = ("{*}del", "{*}moveFrom", "{*}pPr", "{*}Fallback")
 
 
 def read(source: Source) -> Iterator[Document]:
-    file = io.BytesIO(source.data())
     try:
-        with zipfile.ZipFile(file) as archive:
-            source.check_size(sum(entry.file_size for entry in archive.infolist()), "its unpacked content")
-            notes = [f"word/{kind}notes.xml" for kind in ("foot", "end")]
-            parts = [parse_xml(archive.read(name)) for name in notes if name in archive.namelist()]
-        document: Any = docx.Document(file)
-    except (zipfile.BadZipFile, OpcError, SyntaxError, KeyError, ValueError, RuntimeError):
+        with zipfile.ZipFile(io.BytesIO(source.data())) as archive:
+            [links] = _parts(archive, ["_rels/.rels"], source)
+            [main] = (link.attrib["Target"] for link in links if link.get("Type", "").endswith("/officeDocument"))
+            others = [name for name in (*_NOTES, _PROPERTIES) if name in archive.namelist()]
+            parts = _parts(archive, [main.lstrip("/"), *others], source)
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"{source.name}: its XML cannot be read ({error.msg}). Save it again from Word.") from None
+    except (zipfile.BadZipFile, lzma.LZMAError, KeyError, ValueError, RuntimeError):
         raise InputError(
             f"{source.name}: this is not a whole .docx file, or it has a password. Save it again from Word."
         ) from None
-    paragraphs = [text for part in [document.element.body, *parts] for text in _paragraphs(part) if text.strip()]
-    if not paragraphs and any("image" in link.reltype for link in document.part.rels.values()):
+    if parts[0].find("{*}body") is None:
+        raise InputError(f"{source.name}: this is not a Word document. Save it as .docx, .pdf, .csv or plain text.")
+    if parts[0].find(".//{*}altChunk") is not None:
+        raise InputError(f"{source.name}: some of its text is an embedded page. Open it in Word and save it again.")
+    paragraphs = [text for part in parts for text in _paragraphs(part) if text.strip()]
+    if not paragraphs and any(True for _ in parts[0].iter("{*}blip", "{*}imagedata")):
         raise InputError(f"{source.name}: it has pictures and no text. Run OCR on them first.")
-    title = document.core_properties.title
+    title = parts[-1].findtext("{*}title")
     yield Document("\n\n".join(paragraphs), source.id, {"title": title} if title and title != "Word Document" else {})
 
 
+def _parts(archive: zipfile.ZipFile, names: list[str], source: Source) -> list[Any]:
+    size = sum(archive.getinfo(name).file_size for name in names)
+    limits.check(size, limits.FILE_BYTES, f"{source.name}: what it unpacks to", "bytes")
+    parts = []
+    for name in names:
+        with archive.open(name) as part:
+            parts.append(part.read(size))  # with no size given, zipfile would unpack more than the archive declares
+    limits.check_xml(parts, limits.DOCX_TAGS, source.name)
+    return [etree.fromstring(part, etree.XMLParser(huge_tree=True)) for part in parts]
+
+
 def _paragraphs(part: Any) -> Iterator[str]:
-    for unseen in list(part.iter(*_UNSEEN)):
-        unseen.getparent().remove(unseen)
-    for paragraph in part.iter(qn("w:p")):
-        pieces = paragraph.iter(qn("w:t"), *_CHARACTERS)
-        own = (piece for piece in pieces if next(piece.iterancestors(qn("w:p"))) is paragraph)
-        yield "".join(_CHARACTERS.get(piece.tag) or piece.text or "" for piece in own)
+    etree.strip_elements(part, *_UNSEEN)
+    paragraphs: dict[Any, list[str]] = {paragraph: [] for paragraph in part.iter("{*}p")}
+    for piece in part.iter("{*}t", *(f"{{*}}{name}" for name in _CHARACTERS)):
+        for paragraph in piece.iterancestors("{*}p"):  # the nearest: a text box has its own inside another
+            paragraphs[paragraph].append(_CHARACTERS.get(piece.tag.rpartition("}")[2]) or piece.text or "")
+            break
+    return map("".join, paragraphs.values())

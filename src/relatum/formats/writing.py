@@ -9,7 +9,7 @@ from pathlib import Path
 from relatum.document import Document
 from relatum.errors import InputError
 from relatum.files import replacing
-from relatum.formats.catalogue import BY_SUFFIX, FORMATS, Format, format_named
+from relatum.formats.catalogue import BY_SUFFIX, EVERYTHING, FORMATS, Format, format_named
 from relatum.formats.export import Export
 from relatum.formats.source import suffix_of
 from relatum.progress import log
@@ -22,11 +22,13 @@ def write_documents(documents: Iterable[Document], path: Path | None, format: st
     """Write all of the documents or nothing, and return what the format could not hold."""
     path = None if path is None or str(path) == "-" else Path(path)
     export = Export(_format_for(path, format))
-    if export.format.name != "jsonl":
+    if export.format.holds != EVERYTHING:
         documents = map(export.fitted, documents)
     if hasattr(export.format.module, "write"):
         _write_folder(documents, path, export)
     elif path is None:
+        if not hasattr(export.format.module, "dump"):
+            raise InputError(f"{export.format.name} cannot go to standard output. Give --out a file.")
         sys.stdout.flush()
         for piece in export.format.module.dump(documents, export):
             sys.stdout.buffer.write(piece.encode())
@@ -48,9 +50,15 @@ def _format_for(path: Path | None, name: str | None) -> Format:
 def _write_file(documents: Iterable[Document], path: Path, export: Export) -> None:
     if path.is_dir():
         raise InputError(f"{path} is a folder, and {export.format.name} is one file. Give a file name.")
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    with replacing(path) as new, opener(new, "wt", encoding="utf-8", newline="") as file:
-        file.writelines(export.format.module.dump(documents, export))
+    is_gzipped = path.suffix.lower() == ".gz"
+    with replacing(path) as new:
+        if hasattr(export.format.module, "dump"):
+            with (gzip.open if is_gzipped else open)(new, "wt", encoding="utf-8", newline="") as file:
+                file.writelines(export.format.module.dump(documents, export))
+        elif is_gzipped:
+            raise InputError(f"{path}: {export.format.name} is compressed already. Leave out the .gz.")
+        else:
+            export.format.module.write_file(documents, new)
     if path.is_file() and not path.is_symlink():
         for ending, text in export.beside.items():
             companion = path.with_name(Path(path.name.removesuffix(".gz")).stem + ending)
