@@ -8,6 +8,7 @@ By default this is the whole protocol, which is very slow with multilingual BERT
 import argparse
 import hashlib
 import time
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from statistics import fmean, stdev
@@ -56,7 +57,11 @@ class QuickLearner:
         targets = [reader.links.targets(d, pairs.ends) for d, pairs in zip(samples.documents, found, strict=True)]
         self.links, self.gram = reader.links, similarity(features, features)
         self.targets = Targets.join(targets, self.links.outputs)
-        self.asked = self.targets.known[:, : self.links.count]  # the links that run in each sample's direction
+        # The paper's samples are ordered pairs, and no learner is told anything about the other direction.
+        unlabelled = [replace(document, relations=[]) for document in samples.documents]
+        blank = [self.links.targets(d, pairs.ends) for d, pairs in zip(unlabelled, found, strict=True)]
+        self.asked = Targets.join(blank, self.links.outputs).known[:, : self.links.count]
+        self.targets.known[:, : self.links.count] &= self.asked
 
     def round(self, labelled: list[int]) -> dict:
         began = time.process_time()

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from relatum.document import Document
 
-CHARACTERS_AT_ONCE = 50_000
+CHARACTERS_AT_ONCE = 15_000  # about a second of work, which is what an interrupted extraction loses
 
 
 def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:

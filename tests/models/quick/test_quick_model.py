@@ -10,8 +10,9 @@ import relatum
 from relatum import Document
 from relatum.document import JudgedPair
 from relatum.errors import InputError, ModelError
-from relatum.models.base import TrainOptions
+from relatum.models.base import RunOptions, TrainOptions
 from relatum.models.quick.blend import Blend, Member
+from relatum.models.quick.pairs import Links
 from relatum.models.quick.ridge import Targets, similarity, solve, thin_out
 from relatum.models.systems import fit_model, load_model
 from relatum.schema import EntityType, RelationType, Schema, infer_schema
@@ -77,6 +78,14 @@ def test_a_type_that_was_not_on_offer_gets_no_negatives(fit):
         fit(earlier, schema)
 
 
+def test_an_example_counts_against_its_reverse_and_an_ordered_none_does_not():
+    links = Links(Schema((EntityType("ORG"),), (RelationType("sues"),)))
+    sued = marked("[Dravix|ORG] sued [Solmar|ORG].", [(0, "sues", 1)], judged=[JudgedPair(0, 1)])
+    related, unrelated = (links.targets(d, np.array([[0, 1]])) for d in (sued, replace(sued, relations=[])))
+    assert related.values[0, :2].tolist() == [True, False] and related.known[0, :2].all()
+    assert unrelated.known[0, :2].tolist() == [True, False]
+
+
 def test_a_symmetric_relation_is_learnt_from_either_order_and_given_once(fit):
     gold = marked("[Inés Roca|PER] works with [Paul Renard|PER].", [(1, "colleague", 0)])
     model = fit([gold], Schema((EntityType("PER"),), (RelationType("colleague", symmetric=True),)))
@@ -119,6 +128,15 @@ def test_a_blend_gives_its_first_result_before_it_has_read_many_long_documents(q
 def test_a_setting_is_refused_rather_than_ignored(training_documents):
     with pytest.raises(InputError, match="no setting 'layers'"):
         relatum.train(training_documents, system="quick", settings={"layers": 2})
+
+
+def test_a_gpu_is_refused_rather_than_left_idle(quick, training_documents, tmp_path):
+    quick.save(tmp_path / "model")
+    with pytest.raises(InputError, match="CPU only"):
+        load_model(tmp_path / "model", RunOptions(device="cuda"))
+    for system in "quick", "deepner-are", "detector-bert":
+        with pytest.raises(InputError, match=f"the {system} system runs on the CPU only"):
+            fit_model(training_documents, quick.schema, TrainOptions(system, device="cuda"))
 
 
 def test_each_output_is_solved_on_its_own_judged_examples():

@@ -47,6 +47,7 @@ class Blend(Model):
     def __init__(self, schema: Schema, members: Iterable[Member]) -> None:
         self.schema = schema
         self.members = [member for member in members if any(member.finds) or any(member.shares)]
+        self.reads_sentences_apart = all(member.model.reads_sentences_apart for member in self.members)
         self._kinds = {label_key(name): number for number, name in enumerate(schema.entity_names)}
         self._shared = np.array([sum(m.shares[n] > 0 for m in self.members) > 1 for n in range(len(schema.relations))])
 

@@ -28,6 +28,7 @@ class QuickModel(Model):
     """A frozen encoder with a head for pairs and one for words. A head is `None` until it has an example."""
 
     system = "quick"
+    reads_sentences_apart = True
 
     def __init__(
         self, reader: PairReader, pairs: Ridge | None, words: Ridge | None, workers: int | None = None

@@ -87,6 +87,9 @@ class Links:
             if relation.label in self.names and (relation.head, relation.tail) in rows:
                 row, backward = rows[relation.head, relation.tail]
                 values[row, self.link(self.names.index(relation.label), backward)] = True
+                # A pair gets one link, so this is also an example against the other direction. Without that, a
+                # table of ordered pairs can leave one direction with nothing but examples in its favour.
+                known[row, self._offered((relation.label,), not backward)] = True
                 values[row, self.count :] = [status == relation.status for status in STATUSES[1:]]
                 known[row, self.count :] = True
         return Targets(values, known | values)
