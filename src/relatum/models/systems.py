@@ -19,6 +19,7 @@ SYSTEMS = {
     "detector-cgcn": "relatum.models.published",
     "detector-bert": "relatum.models.published",
 }
+GPU_SYSTEM = "joint"
 
 
 def fit_model(
@@ -27,6 +28,7 @@ def fit_model(
     """Train the system that the options name. Labels must be spelled as in the schema."""
     if options.system not in SYSTEMS:
         raise InputError(f"There is no system {options.system!r}. Choose one of: {', '.join(SYSTEMS)}.")
+    _check_device(options.system, options.device)
     model: Model = import_module(SYSTEMS[options.system]).fit(documents, schema, options, dev)
     return model
 
@@ -40,8 +42,17 @@ def load_model(
         manifest = replace(manifest, schema=rename(manifest.schema))
     if manifest.system not in SYSTEMS:
         raise ModelError(f"{folder} holds a model of the unknown system {manifest.system!r}. Upgrade relatum.")
+    _check_device(manifest.system, options.device if options else None)
     try:
         model: Model = import_module(SYSTEMS[manifest.system]).load(folder, manifest, options or RunOptions())
     except (KeyError, TypeError) as error:
         raise damaged(folder, f"the settings in {MANIFEST} are incomplete ({error})") from error
     return model
+
+
+def _check_device(system: str, device: str | None) -> None:
+    if device == "cuda" and system != GPU_SYSTEM:
+        raise InputError(
+            f"A model of the {system} system runs on the CPU only. Leave --device out, or train a {GPU_SYSTEM} "
+            "model on the same labels."
+        )

@@ -15,13 +15,14 @@ import torch
 from torch import Tensor, nn
 
 from relatum.errors import ModelError
+from relatum.models.encoder.devices import is_fast_at_bf16
 from relatum.models.published.features import Batch, Example, collate
 from relatum.progress import track
 
 NEGATIVES_PER_POSITIVE = 2
 EASY_LOSS = 0.02  # added to a negative's last loss, so that easy ones are still drawn now and then
 WORDS_PER_PREDICTION = 4096
-HAS_BF16 = torch.cpu._is_avx512_bf16_supported()  # emulated, it is far slower than fp32
+HAS_BF16 = is_fast_at_bf16(torch.device("cpu"))
 
 
 class Output(NamedTuple):
