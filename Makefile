@@ -1,6 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# PyPI's PyTorch for Linux brings gigabytes of CUDA. Without an NVIDIA driver, it comes from PyTorch's index of CPU
+# builds instead, unless pip has been given indexes of its own. If that index cannot be reached, PyPI's is installed.
+OWN_CHOICE = $(shell command -v nvidia-smi || $(PYTHON) -m pip config list | grep index)
+TORCH_INDEX ?= $(if $(OWN_CHOICE),,https://download.pytorch.org/whl/cpu)
 
 .PHONY: demo test lint develop
 
@@ -20,9 +24,10 @@ develop: .venv/installed-dev
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(INSTALL) .
+	-$(if $(TORCH_INDEX),$(INSTALL) --no-deps --retries 1 --index-url $(TORCH_INDEX) torch)
+	$(INSTALL) --editable .
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(INSTALL) '.[dev,syntax]'
+	$(INSTALL) --editable '.[dev,ray,syntax]'
 	touch $@
