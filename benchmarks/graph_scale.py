@@ -1,13 +1,13 @@
-"""Time `relatum graph` on generated extraction results, and the page on a graph of that size.
+"""Time `relatum graph` on generated extraction results: each export, the page, or the index of an archive.
 
-Usage: python benchmarks/graph_scale.py [--relations 1000000] [--per-document 4] [--page] [ENDING...]
+Usage: python benchmarks/graph_scale.py [--relations 1000000] [--per-document 4] [--filler 0] [--page] [ENDING...]
+       python benchmarks/graph_scale.py --relations 10000000 --index
 
 The data is generated, so no corpus is needed. Some names are far commoner than others, as in news; a person's
 later mentions are surnames; one article in twenty is a reprint. Most edges have a single sentence.
 """
 
 import argparse
-import json
 import random
 import shutil
 import tempfile
@@ -16,7 +16,8 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
 
-from measuring import run_relatum
+from measuring import print_table, run_relatum
+from pydantic_core import to_json
 
 FIRST_NAMES = "Claire Inés Orla Maëlle Iria Noa Paul Óscar Yann Léa Hugo Marta Aitor Nolwenn Samir Élise".split()  # noqa: SIM905
 SYLLABLES = "mo rel tor vic val do mar fen ker vaz bre la nor qui zia dra sol an bel cas tre lu gan ri pe".split()  # noqa: SIM905
@@ -29,36 +30,71 @@ PHRASES = [
 ]
 
 
-def articles(relations: int, per_document: int) -> Iterator[dict]:
-    draw = random.Random(0)
-    names = min(max(relations // 5, 10), len(WORDS))
+def name_count(relations: int) -> int:
+    return min(max(relations // 5, 10), len(WORDS))
 
-    def word() -> int:
-        return int(names * draw.random() ** 3) * 7919 % len(WORDS)
 
+def word_at(rank: int) -> int:
+    """Rank 0 is the commonest."""
+    return rank * 7919 % len(WORDS)
+
+
+def person_at(word: int) -> str:
+    return f"{FIRST_NAMES[word % 16]} {WORDS[word]}"
+
+
+def articles(relations: int, per_document: int = 4, filler: int = 0) -> Iterator[dict]:
+    draw, names = random.Random(0).random, name_count(relations)
     article: dict = {}
     for number in range(relations // per_document):
         if number % 20 != 19:
-            text, entities, links = "", [], []
+            text, entities, links, ending = "", [], [], f", note le rapport {number}. "
             for sentence in range(per_document):
                 if sentence % 2 == 0:
-                    surname = word()
-                person = WORDS[surname] if sentence % 2 else f"{FIRST_NAMES[surname % 16]} {WORDS[surname]}"
-                label, phrase, kind = draw.choice(PHRASES)
-                for name, tag, after in (person, "PER", phrase), (WORDS[word()], kind, f", note le rapport {number}. "):
+                    surname = word_at(int(names * draw() ** 3))
+                person = WORDS[surname] if sentence % 2 else person_at(surname)
+                label, phrase, kind = PHRASES[int(4 * draw())]
+                other = WORDS[word_at(int(names * draw() ** 3))]
+                for name, tag, after in (person, "PER", phrase), (other, kind, ending):
                     spans = [[len(text), len(text) + len(name)]]
                     entities.append({"label": tag, "spans": spans, "text": name, "score": 0.98})
                     text += name + after
-                score = round(draw.uniform(0.5, 1), 4)
+                score = int(5000 + 5000 * draw()) / 10_000
                 links.append({"label": label, "head": 2 * sentence, "tail": 2 * sentence + 1, "score": score})
+            text += "".join(f"Le point {n} du dossier {number} reste à débattre en séance. " for n in range(filler))
             article = {"text": text, "entities": entities, "relations": links}
         yield {"id": f"a{number}", "meta": {"date": f"2026-{number % 12 + 1:02}-{number % 28 + 1:02}"}, **article}
 
 
-def time_command(facts: Path, out: Path) -> None:
-    wall, cpu, megabytes = run_relatum("graph", facts, "--out", out)
-    size = sum(file.stat().st_size for file in list(out.glob("*")) or [out])
-    print(f"| {out.suffix} | {wall:.1f} s | {cpu:.1f} s | {megabytes:.0f} MB | {size / 1e6:.0f} MB |", flush=True)
+def row(name: str, written: Path, *arguments: object) -> list[str]:
+    wall, cpu, megabytes = run_relatum("graph", *arguments)
+    size = sum(file.stat().st_size for file in list(written.rglob("*")) or [written])
+    return [name, f"{wall:.1f} s", f"{cpu:.1f} s", f"{megabytes:.0f} MB", f"{size / 1e6:.1f} MB"]
+
+
+def export_rows(facts: Path, endings: list[str]) -> Iterator[list[str]]:
+    for ending in endings:
+        out = facts.with_name(f"graph.{ending}")
+        yield row(out.suffix, out, facts, "--out", out)
+
+
+def index_rows(facts: Path, relations: int) -> Iterator[list[str]]:
+    index, out, names = facts.with_name("facts.index"), facts.with_name("answer.json"), name_count(relations)
+    rare, common, commonest = (person_at(word_at(rank)) for rank in (names // 2, 100, 0))
+    if not index.exists():
+        yield row("Indexing, and a first answer", index, facts, "--index", index, "--around", rare, "--out", out)
+    questions = {
+        "A rare name": ["--around", rare],
+        "The 100th commonest name": ["--around", common],
+        "The commonest name": ["--around", commonest],
+        "The same, one relation since December": ["--around", commonest, "--relation", "dirige", "--since", "2026-12"],
+        "No name: relation, date and score": ["--relation", "dirige", "--since", "2026-12", "--min-score", 0.99],
+    }
+    for name, options in questions.items():
+        _, *cells = row(name, out, facts, "--index", index, *options, "--out", out)
+        with out.open("rb") as lines:
+            edges = sum(line.startswith(b'{"source"') for line in lines)
+        yield [f"{name} ({edges:,} edges)", *cells]
 
 
 def time_page(path: Path) -> None:
@@ -82,30 +118,37 @@ def time_page(path: Path) -> None:
             "Filter": lambda: page.locator(".rx-filter input").first.dispatch_event("click"),
             "Path": lambda: (choose("From", "yann"), choose("To", "marta")),
         }
-        print("\n| On the page | Time |\n|---|---|")
-        for name, step in steps.items():
+
+        def timed(step: Callable[[], object]) -> str:
             start = time.perf_counter()
             step()
             page.evaluate("new Promise(requestAnimationFrame)")
-            print(f"| {name} | {time.perf_counter() - start:.2f} s |")
+            return f"{time.perf_counter() - start:.2f} s"
+
+        print_table(["On the page", "Time"], ([name, timed(step)] for name, step in steps.items()))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("endings", nargs="*", default=["html", "json"])
+    parser.add_argument("endings", nargs="*", default=["html", "json", "csv", "graphml", "ttl", "neo4j", "ftm"])
     parser.add_argument("--relations", type=int, default=1_000_000)
     parser.add_argument("--per-document", type=int, default=4)
+    parser.add_argument("--filler", type=int, default=0, help="sentences with no relation in each document")
     parser.add_argument("--page", action="store_true", help="also time graph.html in Chromium")
+    parser.add_argument("--index", action="store_true", help="time the index and its answers, not the exports")
+    parser.add_argument("--keep", type=Path, help="a folder in which the results and the index stay for the next run")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        facts = Path(folder, "facts.jsonl")
-        with facts.open("w", encoding="utf-8") as file:
-            file.writelines(json.dumps(record) + "\n" for record in articles(options.relations, options.per_document))
-        print("| Export | Wall | CPU | Peak memory | Size |\n|---|---|---|---|---|")
-        for ending in options.endings:
-            time_command(facts, Path(folder, f"graph.{ending}"))
+        facts = Path(options.keep or folder, "facts.jsonl")
+        if not facts.exists():
+            facts.parent.mkdir(parents=True, exist_ok=True)
+            with facts.open("wb") as file:
+                records = articles(options.relations, options.per_document, options.filler)
+                file.writelines(to_json(record) + b"\n" for record in records)
+        rows = index_rows(facts, options.relations) if options.index else export_rows(facts, options.endings)
+        print_table(["Run", "Wall", "CPU", "Peak memory", "Size"], rows)
         if options.page:
-            time_page(Path(folder, "graph.html"))
+            time_page(facts.with_name("graph.html"))
 
 
 if __name__ == "__main__":

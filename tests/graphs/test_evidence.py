@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import relatum
 from relatum.document import Document, Entity, Relation
 from relatum.graphs.building import build_graph
+from relatum.graphs.selection import Selection
 
 FACT = "[Claire Morel|PER] dirige [Aquitel|ORG]."
 BODY = f"{FACT} La société emploie deux cents personnes sur le port. Elle en cherche vingt autres."
@@ -66,7 +67,9 @@ def test_a_status_or_a_direction_makes_another_edge_unless_the_relation_is_symme
 def test_a_checked_or_unscored_relation_passes_any_lowest_score():
     relations = [Relation("low", 0, 1, 0.2), Relation("checked", 0, 1, 0.2), Relation("gold", 0, 1)]
     document = replace(marked(FACT), relations=relations)
-    graph = build_graph([document], checked=lambda _, relation: relation.label == "checked", min_score=0.5)
+    graph = build_graph(
+        [document], checked=lambda _, relation: relation.label == "checked", selection=Selection(min_score=0.5)
+    )
     assert [(edge.label, edge.checked) for edge in graph.edges] == [("checked", True), ("gold", False)]
 
 

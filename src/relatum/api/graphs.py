@@ -1,19 +1,25 @@
 """The verbs `graph` and `rows`."""
 
 import gc
+import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 from relatum.api.conversion import Inputs, Location, lone_project, read
-from relatum.document import Document
 from relatum.errors import InputError
-from relatum.graphs.building import IsChecked, build_graph
+from relatum.formats.dates import iso_date
+from relatum.formats.reading import read_sources
 from relatum.graphs.exports import choose_format, write_graph
+from relatum.graphs.index.place import default_index
 from relatum.graphs.model import Graph
 from relatum.graphs.rows import entity_rows, relation_rows
+from relatum.graphs.selection import EVERYTHING, Selection
 from relatum.progress import log, track
+from relatum.project import is_project
 from relatum.schema import Schema
 
 
@@ -23,46 +29,86 @@ def graph(
     *,
     format: str | None = None,
     corrections: Location | None = None,
+    around: str | Iterable[str] | None = None,
+    relation: str | Iterable[str] | None = None,
+    since: str | date | None = None,
     min_score: float = 0,
+    index: Location | None = None,
     schema: Schema | None = None,
 ) -> Graph:
     """Merge the names of extracted or labelled documents into a graph, and write it to `out` if that is given.
 
-    For `graph.html`, the corrections are by default in `graph.corrections.toml` beside it.
+    `around`, `relation`, `since` and `min_score` select a part. For large files it comes from an index, which is kept
+    beside them unless `index` names a folder.
+    The corrections are by default beside the output or the input: `graph.corrections.toml` for `graph.html`.
     A schema gives the page its types' names in each language.
     """
     if not 0 <= min_score <= 1:
         raise InputError(f"The lowest score is {min_score}. Give a number from 0 to 1.")
-    target = None if out is None else Path(out)
+    selection = Selection(_several(around), _several(relation), None if since is None else _day(since), min_score)
+    target, paths = None if out is None else Path(out), _paths_on_disk(inputs)
     if target:
         format = choose_format(target, format)  # before the long part
-        if corrections is None and corrections_beside(target).exists():
-            corrections = corrections_beside(target)
-            log.info(f"Using the corrections in {corrections}.")
-    with _collector_paused(), _facts(inputs, target) as (documents, checked, own_schema):
-        result = build_graph(
-            track(documents, "Reading"), Path(corrections) if corrections else None, checked, min_score
-        )
-        result.schema = schema or own_schema
+    elif format:
+        raise InputError(f"A graph in {format} is a file. Name it with --out.")
+    rules = Path(corrections) if corrections else next(filter(Path.exists, usual_corrections(paths, target)), None)
+    if rules and not corrections:
+        log.info(f"Using the corrections in {rules}.")
+    if index is None and paths and selection != EVERYTHING:
+        index = default_index(paths)
+    with _collector_paused():
+        if index is None:
+            result = _in_memory(inputs, target, rules, selection)
+        elif paths:
+            from relatum.graphs.index.updating import graph_from_index
+
+            result = graph_from_index(list(read_sources(paths, exclude=target)), Path(index), rules, selection)
+        else:
+            raise InputError(f"The index {index} can only be made from files and folders that exist. Check the inputs.")
+        result.schema = schema or result.schema
         if target:
             write_graph(result, target, format)
-    if not result.nodes:
+    if not result.nodes and selection.keeps_lone_nodes:
         log.warning("These documents have no entities. For raw text, run `relatum extract` first.")
     return result
 
 
-@contextmanager
-def _facts(inputs: Inputs, target: Path | None) -> Iterator[tuple[Iterable[Document], IsChecked | None, Schema]]:
+def _several(values: str | Iterable[str] | None) -> tuple[str, ...]:
+    return (values,) if isinstance(values, str) else tuple(values or ())
+
+
+def _day(since: str | date) -> str:
+    """A year or a month stands for its first day."""
+    written = str(since).strip()
+    day = iso_date(f"{written}-01-01"[:10] if re.fullmatch(r"\d{4}(-\d\d)?", written) else written)
+    if day is None:
+        raise InputError(f"The date {written!r} has no single reading. Write it as 2026-03-02, 2026-03 or 2026.")
+    return day[:10]
+
+
+def _paths_on_disk(inputs: Inputs) -> list[Path]:
+    """The inputs, if all are files or plain folders, which can be read again. Otherwise none."""
+    items: list[Any] = list(inputs) if isinstance(inputs, list | tuple) else [inputs]
+    paths = [Path(item) for item in items if isinstance(item, str | os.PathLike)]
+    paths = [path for path in paths if os.path.isfile(path) or (os.path.isdir(path) and not is_project(path))]  # noqa: PTH112, PTH113 (Path's own raise on a very long name)
+    return paths if len(paths) == len(items) else []
+
+
+def _in_memory(inputs: Inputs, target: Path | None, corrections: Path | None, selection: Selection) -> Graph:
     """A project on its own gives what its page shows: its last extraction, as people corrected it."""
+    from relatum.graphs.building import build_graph
+
     if path := lone_project(inputs):
         from relatum.project import Project
         from relatum.project.extraction import extracted_documents, is_checked
 
         with Project.open(path) as project:
             types = project.types()
-            yield extracted_documents(project, types), is_checked, types.schema
-    else:
-        yield read(inputs, exclude=target), None, Schema()
+            documents = track(extracted_documents(project, types), "Reading")
+            result = build_graph(documents, corrections, is_checked, selection)
+        result.schema = types.schema
+        return result
+    return build_graph(track(read(inputs, exclude=target), "Reading"), corrections, selection=selection)
 
 
 @contextmanager
@@ -77,9 +123,16 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def corrections_beside(out: Path) -> Path:
+def usual_corrections(inputs: list[Path], out: Path | None) -> list[Path]:
+    """Where they are looked for, in order. Those of a lone input hold for every question about it."""
+    places = ([out] if out else []) + ([inputs[0].resolve()] if len(inputs) == 1 else [])
+    return list(map(corrections_beside, places))
+
+
+def corrections_beside(path: Path) -> Path:
     """All the exports of one name share one file."""
-    return out.with_name(f"{out.stem.removesuffix('.ftm')}.corrections.toml")
+    stem = Path(path.name.removesuffix(".gz")).stem.removesuffix(".ftm")
+    return path.parent / f"{stem}.corrections.toml"
 
 
 def rows(inputs: Inputs, of: str = "relations") -> Iterator[dict[str, Any]]:

@@ -1,73 +1,92 @@
-"""One pass over a stream of documents, which keeps their evidence and drops their text."""
+"""A graph built in memory, in one pass over a stream of documents that keeps their evidence and drops their text."""
 
+from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import lru_cache
-from hashlib import blake2b
 from pathlib import Path
+from sys import intern
 
-from relatum.document import Document, Entity, Relation, Span
+import numpy as np
+
+from relatum.document import Document, Relation
 from relatum.graphs.corrections import Corrections
-from relatum.graphs.evidence import Evidence, Source, quote, source_of
-from relatum.graphs.merging import Identity, identify
+from relatum.graphs.evidence import document_name, quotes, sentences_of, source_of
+from relatum.graphs.merging import Identity, Naming, identify
 from relatum.graphs.model import Edge, Graph, Node
-from relatum.graphs.names import Kind, kind_of, parse_name, tidy
-from relatum.graphs.namesakes import Namesakes
-from relatum.graphs.reprints import Articles, wording
+from relatum.graphs.names import names_people
+from relatum.graphs.namesakes import possible_namesakes
+from relatum.graphs.nodes import Describer, node_id
+from relatum.graphs.reprints import Articles, wordings_of
+from relatum.graphs.selection import EVERYTHING, Selection
 from relatum.schema import label_key
-from relatum.text.sentences import split_sentences
 
 IsChecked = Callable[[Document, Relation], bool]
-_label_key = lru_cache(maxsize=1 << 10)(label_key)
 
 
 def build_graph(
     documents: Iterable[Document],
     corrections: Path | None = None,
     checked: IsChecked | None = None,
-    min_score: float = 0,
+    selection: Selection = EVERYTHING,
 ) -> Graph:
     """Merge the documents' mentions into nodes and their relations into edges.
 
-    `checked` says whether a person confirmed a relation. Those, and relations with no score, pass any `min_score`.
+    `checked` says whether a person confirmed a relation.
     """
-    builder = _Builder(Corrections(corrections), checked, min_score)
+    builder = _Builder(Corrections(corrections), checked, selection)
     for number, document in enumerate(documents, 1):
         if document.entities:
-            builder.add(document, document.entities, number)
-    return builder.finish()
+            builder.add(document, number)
+    nodes, statements = builder.finish()
+    del builder  # its tables make room for the edges
+    return selection.graph(nodes, statements, selection.centres(nodes, lambda _: [node.name for node in nodes]))
+
+
+class _Labels(dict[str, str]):
+    """Gives any spelling of a label the one that came first."""
+
+    def __init__(self) -> None:
+        self.by_key: dict[str, str] = {}
+
+    def __missing__(self, label: str) -> str:
+        self[label] = self.by_key.setdefault(label_key(label), label)
+        return self[label]
 
 
 class _Builder:
-    def __init__(self, corrections: Corrections, checked: IsChecked | None, min_score: float) -> None:
-        self.corrections, self.checked, self.min_score = corrections, checked, min_score
+    def __init__(self, corrections: Corrections, checked: IsChecked | None, selection: Selection) -> None:
+        self.corrections, self.checked, self.selection = corrections, checked, selection
         self.nodes: dict[Identity, Node] = {}
         self.spellings: dict[Node, Counter[str]] = {}  # only for the nodes that have several
-        self.entity_labels: dict[str, str] = {}  # each as it was first spelled
-        self.relation_labels: dict[str, str] = {}
-        self.edges: dict[tuple[Node, str, Node, str], Edge] = {}
+        self.entity_labels, self.relation_labels = _Labels(), _Labels()
+        self.statements: list[Edge] = []
         self.articles = Articles()
-        self.namesakes = Namesakes()
+        self.casts = array("I"), array("Q"), array("B")  # the columns that `possible_namesakes` takes
 
-    def add(self, document: Document, entities: list[Entity], number: int) -> None:
-        name = document.id or f"#{number}"
-        sentences = split_sentences(document.text) if document.relations else []
-        article = self.articles.add([document.text[start:end] for start, end in sentences] or [document.text])
-        # Scoped by article, a reprint's lone surnames are the original's.
-        scope = f"{article:x}"
-        identities = self.corrections.apply(name, entities, identify(document, scope))
-        nodes = list(map(self._node, identities, entities))
-        named = [node for node, identity in zip(nodes, identities, strict=True) if identity.scope != scope]
-        self.namesakes.add_document(article, named, [node for node in named if kind_of(node.label) is Kind.PERSON])
-        if document.relations:
-            self._add_relations(document, sentences, source_of(document, name, article), nodes)
+    def add(self, document: Document, number: int) -> None:
+        name, sentences = document_name(document.id, number), sentences_of(document)
+        article = self.articles.add(wordings_of(document.text, sentences))
+        namings, identities = identify(document, article)
+        if self.corrections.rules:
+            pairs = zip(namings, identities, strict=True)
+            identities = [self.corrections.apply(name, naming.spelling, identity) for naming, identity in pairs]
+        nodes = list(map(self._node, identities, namings))
+        self._add_cast(number, article, nodes, identities)
+        if not document.relations:
+            return
+        evidence = quotes(document, sentences, source_of(document, name, article))
+        for relation, item in zip(document.relations, evidence, strict=True):
+            item.checked = self.checked is not None and self.checked(document, relation)
+            head, tail, label = nodes[relation.head], nodes[relation.tail], self.relation_labels[relation.label]
+            statement = Edge(head, tail, label, intern(relation.status), relation.symmetric, [item])
+            if self.selection.may_keep(statement):
+                self.statements.append(statement)
 
-    def _node(self, identity: Identity, entity: Entity) -> Node:
-        label = self.entity_labels.setdefault(_label_key(entity.label), entity.label)
+    def _node(self, identity: Identity, naming: Naming) -> Node:
+        label, spelling = self.entity_labels[naming.label], naming.spelling
         node = self.nodes.get(identity)
-        spelling = node.name if node and node.name == entity.text else tidy(entity.text)
         if node is None:
-            node = self.nodes[identity] = Node(_node_id(identity), spelling, label)
+            node = self.nodes[identity] = Node(node_id(identity.number()), spelling, label)
         elif node in self.spellings:
             self.spellings[node][spelling] += 1
         elif spelling != node.name:
@@ -75,83 +94,17 @@ class _Builder:
         node.mentions += 1
         return node
 
-    def _add_relations(self, document: Document, sentences: list[Span], source: Source, nodes: list[Node]) -> None:
-        entities = document.entities or []
-        quoted: dict[str, str] = {}  # one copy of a sentence for all its relations
-        for relation in document.relations or []:
-            is_checked = self.checked is not None and self.checked(document, relation)
-            if relation.score is not None and relation.score < self.min_score and not is_checked:
-                continue
-            head, tail = relation.head, relation.tail
-            label = self.relation_labels.setdefault(_label_key(relation.label), relation.label)
-            edge = self.edges.get((nodes[head], label, nodes[tail], relation.status))
-            if edge is None:
-                mirror = self.edges.get((nodes[tail], label, nodes[head], relation.status))
-                if mirror is not None and (relation.symmetric or mirror.symmetric):
-                    edge, head, tail = mirror, tail, head
-                else:
-                    edge = Edge(nodes[head], nodes[tail], label, relation.status)
-                    self.edges[edge.source, label, edge.target, edge.status] = edge
-            edge.symmetric |= relation.symmetric
-            evidence = quote(document, sentences, source, entities[head], entities[tail])
-            evidence.sentence = quoted.setdefault(evidence.sentence, evidence.sentence)
-            evidence.score, evidence.checked = relation.score, is_checked
-            edge.evidence.append(evidence)
+    def _add_cast(self, number: int, article: int, nodes: list[Node], identities: list[Identity]) -> None:
+        documents, names, is_person = self.casts
+        documents.extend([number] * (len(nodes) + 1))
+        names.extend([article, *map(id, nodes)])
+        is_person.extend([False, *[names_people(identity.label) for identity in identities]])
 
-    def finish(self) -> Graph:
-        self.corrections.warn_of_unused()
-        for node in self.namesakes.doubtful():
-            node.possible_namesake = True
-        for identity in self.corrections.confirmed & self.nodes.keys():
-            self.nodes[identity].possible_namesake = False
+    def finish(self) -> tuple[list[Node], list[Edge]]:
+        self.corrections.warn_of(self.corrections.unused())
+        self.selection.check_relations(self.relation_labels.by_key)
+        doubtful = possible_namesakes(*map(np.asarray, self.casts))
+        describer = Describer(self.corrections, self.entity_labels.by_key)
         for identity, node in self.nodes.items():
-            node.label = self.entity_labels.get(identity.label, node.label)
-            if node in self.spellings or identity in self.corrections.shown:
-                _choose_name(node, self.spellings.get(node), self.corrections.shown.get(identity))
-        for edge in self.edges.values():
-            if len(edge.evidence) > 1:
-                edge.evidence = _without_repeats(edge.evidence)
-        return Graph(list(self.nodes.values()), list(self.edges.values()))
-
-
-def _node_id(identity: Identity) -> str:
-    return "n" + blake2b("\0".join(identity).encode(), digest_size=8).hexdigest()
-
-
-def _choose_name(node: Node, counts: Counter[str] | None, chosen: str | None) -> None:
-    """The commonest spelling among the fullest: no short form, title or headline capitals if there is a choice."""
-    spellings = [spelling for spelling, _ in counts.most_common()] if counts else [node.name]
-    kind = kind_of(node.label)
-
-    def flaws(spelling: str) -> tuple:
-        name = parse_name(kind, spelling)
-        is_miscased = spelling.isupper() or (spelling[:1].islower() and kind is not Kind.TERM)
-        return name.is_short, -name.key.count(" "), bool(name.title), is_miscased
-
-    node.name = chosen or min(spellings, key=flaws)
-    node.aliases = tuple(spelling for spelling in spellings if spelling != node.name)
-
-
-def _without_repeats(evidence: list[Evidence]) -> list[Evidence]:
-    """Oldest first, with each reprinted sentence folded into its first printing."""
-    evidence.sort(key=lambda item: item.source.day or "unknown")
-    if len({item.source.article for item in evidence}) == len(evidence):
-        return evidence
-    kept: list[Evidence] = []
-    first_printings: dict[tuple[int, int], Evidence] = {}
-    places = set()
-    for item in evidence:
-        place = (item.source.article, item.source.id, item.head, item.tail, item.head_shift, item.sentence)
-        first = first_printings.setdefault((item.source.article, wording(item.sentence)), item)
-        if place in places:  # the same document given twice, or a symmetric relation listed both ways
-            continue
-        places.add(place)
-        if first.source is item.source:
-            kept.append(item)
-            continue
-        first.checked |= item.checked
-        if first.reprints is None:
-            first.reprints = [item.source]
-        elif first.reprints[-1] is not item.source:
-            first.reprints.append(item.source)
-    return kept
+            describer.complete(node, identity.label, self.spellings.get(node), id(node) in doubtful)
+        return list(self.nodes.values()), self.statements

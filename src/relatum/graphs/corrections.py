@@ -6,13 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import networkx as nx
-
-from relatum.document import Entity
 from relatum.errors import InputError
 from relatum.files import decode
-from relatum.graphs.merging import Identity
-from relatum.graphs.names import fold, kind_of, parse_name
+from relatum.graphs.merging import Identity, naming_of
+from relatum.graphs.names import fold, keys_of
 from relatum.progress import log
 from relatum.schema import label_key
 
@@ -38,26 +35,29 @@ class Corrections:
 
     def __init__(self, path: Path | None = None) -> None:
         self.rules = _read_rules(path) if path else []
-        self.shown: dict[Identity, str] = {}  # names that the user chose
-        self.confirmed: set[Identity] = set()  # merged by hand, so not possible namesakes
+        self.shown: dict[int, str] = {}  # names that the user chose, by the identity's number
+        self.confirmed: set[int] = set()  # merged by hand, so not possible namesakes
         self._by_label: dict[str, dict[str, list[Rule]]] = {}
 
-    def apply(self, document: str, entities: list[Entity], identities: list[Identity]) -> list[Identity]:
-        if not self.rules:
-            return identities
-        pairs = zip(entities, identities, strict=True)
-        return [self._merge(document, self._split(document, entity, identity)) for entity, identity in pairs]
+    def apply(self, document: str, spelling: str, identity: Identity) -> Identity:
+        return self._merge(document, self._split(document, spelling, identity))
 
-    def warn_of_unused(self) -> None:
-        for rule in self.rules:
-            if not rule.was_used:
-                log.warning(f"{rule.place} matches no mention of {rule.names[0]!r}. Check its spelling and documents.")
+    def keys(self) -> set[str]:
+        """No rule touches a mention unless its own key or its identity's is among these."""
+        return {key for rule in self.rules for name in rule.names for key in keys_of(name)}
 
-    def _split(self, document: str, entity: Entity, identity: Identity) -> Identity:
-        own_key = _key(identity.label, entity.text)
+    def unused(self) -> list[int]:
+        return [position for position, rule in enumerate(self.rules) if not rule.was_used]
+
+    def warn_of(self, unused: list[int]) -> None:
+        for rule in map(self.rules.__getitem__, unused):
+            log.warning(f"{rule.place} matches no mention of {rule.names[0]!r}. Check its spelling and documents.")
+
+    def _split(self, document: str, spelling: str, identity: Identity) -> Identity:
+        own_key = _key(identity.label, spelling)
         for rule in self._rules_for(identity.label, identity.key) + self._rules_for(identity.label, own_key):
             # Without documents, a split sets one spelling apart from the others that share its key.
-            if not rule.is_merge and (document in rule.documents or _is_spelling_of(rule, entity)):
+            if not rule.is_merge and (document in rule.documents or _is_spelling_of(rule, spelling)):
                 rule.was_used = True
                 if not rule.shown:
                     scope = " ".join(["split", fold(rule.names[0]), *sorted(rule.documents)])
@@ -77,12 +77,12 @@ class Corrections:
             rule.was_used = True
             identity = self._named(rule.labels[0] if rule.labels else identity.label, rule.shown)
             if not rule.documents:
-                self.confirmed.add(identity)
+                self.confirmed.add(identity.number())
         return identity
 
     def _named(self, label: str, name: str) -> Identity:
         identity = Identity(label, _key(label, name))
-        self.shown[identity] = name
+        self.shown[identity.number()] = name
         return identity
 
     def _rules_for(self, label: str, key: str) -> list[Rule]:
@@ -96,11 +96,11 @@ class Corrections:
 
 
 def _key(label: str, name: str) -> str:
-    return parse_name(kind_of(label), name).key
+    return naming_of(label, name).name.key
 
 
-def _is_spelling_of(rule: Rule, entity: Entity) -> bool:
-    return not rule.documents and fold(entity.text) == fold(rule.names[0])
+def _is_spelling_of(rule: Rule, spelling: str) -> bool:
+    return not rule.documents and fold(spelling) == fold(rule.names[0])
 
 
 def _read_rules(path: Path) -> list[Rule]:
@@ -138,6 +138,8 @@ def _rule(place: str, action: str, table: dict[str, Any]) -> Rule:
 
 def _chain_merges(rules: list[Rule]) -> list[Rule]:
     """Make one rule of the merges that share a name, types and documents. The earliest chooses the name."""
+    import networkx as nx
+
     links = nx.Graph()
     for number, rule in enumerate(rules):
         links.add_node(number)

@@ -2,14 +2,15 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
-from operator import itemgetter
 from typing import Any, NamedTuple
 
-from relatum.document import Document, Entity, Span, Spans
+from relatum.document import Document, Span, Spans
+from relatum.text.sentences import split_sentences
 
 LONGEST_QUOTE = 1500  # characters; beyond it, only the surroundings of each mention are quoted
 SURROUNDINGS = 300
@@ -58,6 +59,9 @@ class Evidence:
     checked: bool = False
     reprints: list[Source] | None = None
 
+    def turn_round(self) -> None:
+        self.head, self.tail, self.head_shift, self.tail_shift = self.tail, self.head, self.tail_shift, self.head_shift
+
     def to_json(self) -> dict[str, Any]:
         record: dict[str, Any] = {
             "document": self.source.id,
@@ -69,14 +73,22 @@ class Evidence:
             "score": self.score,
             "date": self.source.date,
         }
-        for key, value in (("page", self.page), ("title", self.source.title), ("url", self.source.url)):
-            if value:
-                record[key] = value
+        if self.page:
+            record["page"] = self.page
+        if self.source.title:
+            record["title"] = self.source.title
+        if self.source.url:
+            record["url"] = self.source.url
         if self.checked:
             record["checked"] = True
         if self.reprints:
             record["reprints"] = [source.id for source in self.reprints]
         return record
+
+
+def document_name(id: str | None, number: int) -> str:
+    """A document with no id goes by its position in the input, from 1."""
+    return id or f"#{number}"
 
 
 def source_of(document: Document, name: str, article: int) -> Source:
@@ -87,50 +99,66 @@ def source_of(document: Document, name: str, article: int) -> Source:
     return source
 
 
-def quote(document: Document, sentences: list[Span], source: Source, head: Entity, tail: Entity) -> Evidence:
-    """The sentence that holds both mentions, or the sentences from one to the other."""
-    first, second = (head, tail) if head.start <= tail.start else (tail, head)
-    start, end = _whole_sentences(sentences, first.start, max(first.end, second.end))
-    text, shifts = document.text, (start, start)
-    if end - start <= LONGEST_QUOTE:
-        sentence = text[start:end]
-    else:
-        (start, stop), (resume, end) = _surroundings(sentences, first), _surroundings(sentences, second)
-        if resume <= stop:
-            sentence, shifts = text[start : max(stop, end)], (start, start)
+def sentences_of(document: Document) -> list[Span]:
+    """Splitting is slow, and only quotes need it."""
+    return split_sentences(document.text) if document.relations else []
+
+
+def quotes(document: Document, sentences: list[Span], source: Source) -> Iterator[Evidence]:
+    """For each relation, the sentence that holds both mentions, or the sentences from one to the other."""
+    entities, text, pages = document.entities or [], document.text, document.meta.get("pages")
+    starts = [start for start, _ in sentences]
+    quoted: dict[str, str] = {}  # one copy of a sentence for all its relations
+
+    def whole_sentences(start: int, end: int) -> Span:
+        if not sentences:
+            return start, end
+        first, last = bisect_right(starts, start, 1) - 1, bisect_right(starts, end - 1, 1) - 1
+        return min(starts[first], start), max(sentences[last][1], end)
+
+    def surroundings(spans: Spans) -> Span:
+        start, end = whole_sentences(spans[0][0], spans[-1][1])
+        return max(start, spans[0][0] - SURROUNDINGS), min(end, spans[-1][1] + SURROUNDINGS)
+
+    for relation in document.relations or []:
+        head, tail = entities[relation.head], entities[relation.tail]
+        first, second = (head.spans, tail.spans) if head.spans <= tail.spans else (tail.spans, head.spans)
+        start, end = whole_sentences(first[0][0], max(first[-1][1], second[-1][1]))
+        if end - start <= LONGEST_QUOTE:
+            sentence, shifts = text[start:end], (start, start)
         else:
-            sentence = text[start:stop] + GAP + text[resume:end]
-            shifts = (start, resume - (stop - start + len(GAP)))
-    head_shift, tail_shift = shifts if first is head else shifts[::-1]
-    evidence = Evidence(
-        source, sentence, _mention(head, head_shift), _mention(tail, tail_shift), head_shift, tail_shift
-    )
-    pages = document.meta.get("pages")
-    if isinstance(pages, list):
-        with suppress(TypeError):  # the key may be a user's own
-            evidence.page = bisect_right(pages, first.start)
-    return evidence
+            sentence, shifts = _abridged(text, surroundings(first), surroundings(second))
+        head_shift, tail_shift = shifts if first is head.spans else shifts[::-1]
+        yield Evidence(
+            source,
+            quoted.setdefault(sentence, sentence),
+            _shared_mention(head.label, shifted(head.spans, -head_shift)),
+            _shared_mention(tail.label, shifted(tail.spans, -tail_shift)),
+            head_shift,
+            tail_shift,
+            relation.score,
+            _page(pages, first[0][0]) if isinstance(pages, list) else None,
+        )
 
 
-def _whole_sentences(sentences: list[Span], start: int, end: int) -> Span:
-    if not sentences:
-        return start, end
-    first = sentences[max(bisect_right(sentences, start, key=itemgetter(0)) - 1, 0)]
-    last = sentences[max(bisect_right(sentences, end - 1, key=itemgetter(0)) - 1, 0)]
-    return min(first[0], start), max(last[1], end)
+def _abridged(text: str, first: Span, second: Span) -> tuple[str, tuple[int, int]]:
+    """The two stretches as one quote, and the shift of each."""
+    (start, stop), (resume, end) = first, second
+    if resume <= stop:
+        return text[start : max(stop, end)], (start, start)
+    return text[start:stop] + GAP + text[resume:end], (start, resume - (stop - start + len(GAP)))
 
 
-def _surroundings(sentences: list[Span], entity: Entity) -> Span:
-    start, end = _whole_sentences(sentences, entity.start, entity.end)
-    return max(start, entity.start - SURROUNDINGS), min(end, entity.end + SURROUNDINGS)
-
-
-def _mention(entity: Entity, shift: int) -> Mention:
-    return _shared_mention(entity.label, shifted(entity.spans, -shift))
+def _page(pages: list, offset: int) -> int | None:
+    with suppress(TypeError):  # the key may be a user's own
+        return bisect_right(pages, offset)
+    return None
 
 
 def shifted(spans: Spans, shift: int) -> Spans:
-    return tuple([(start + shift, end + shift) for start, end in spans]) if shift else spans
+    if len(spans) == 1:  # nearly always, and three times as quick
+        return ((spans[0][0] + shift, spans[0][1] + shift),)
+    return tuple([(start + shift, end + shift) for start, end in spans])
 
 
 # A million mentions have few distinct positions in their sentences, and few distinct days: share the objects.

@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from functools import lru_cache
+from hashlib import blake2b
 from sys import intern
 from typing import NamedTuple
 
 from relatum.document import Document
-from relatum.graphs.names import MEN, WOMEN, Kind, Name, acronyms_of, kind_of, parse_name, shortens
+from relatum.graphs.names import MEN, WOMEN, Kind, Name, acronyms_of, kind_of, parse_name, shortens, tidy
 from relatum.schema import label_key
+
+_PERSON = Kind.PERSON  # looking up a member of an enum is slow, and this runs for every mention
 
 
 class Identity(NamedTuple):
@@ -17,20 +20,46 @@ class Identity(NamedTuple):
     key: str
     scope: str = ""  # empty for a name that holds across documents
 
+    def number(self) -> int:
+        """64 bits that stand for it, and make its node's id."""
+        return int.from_bytes(blake2b("\0".join(self).encode(), digest_size=8).digest())
 
-def identify(document: Document, scope: str) -> list[Identity]:
-    """The identity of each mention. A person's short form that joins nobody holds only within `scope`."""
-    parsed = [_parse(entity.label, entity.text) for entity in document.entities or []]
-    identities = [Identity(own.label, own.key, scope) if name.is_short else own for name, own in parsed]
-    if any(name.is_short or name.acronym or name.tails for name, _ in parsed):
-        _Joiner(document, [name for name, _ in parsed], identities).join_short_forms()
-    return identities
+    def in_article(self, article: int) -> "Identity":
+        """The same in another article. Scoped by article, a reprint's lone surnames are the original's."""
+        return self._replace(scope=" ".join([f"{article:x}", *self.scope.split()[1:]])) if self.scope else self
 
 
-@lru_cache(maxsize=1 << 17)
-def _parse(label: str, text: str) -> tuple[Name, Identity]:
-    name = parse_name(kind_of(label), text)
-    return name, Identity(intern(label_key(label)), name.key)
+class Naming(NamedTuple):
+    """What a mention says without its document."""
+
+    label: str
+    spelling: str
+    name: Name
+    identity: Identity
+
+
+@lru_cache(maxsize=1 << 18)
+def naming_of(label: str, text: str) -> Naming:
+    spelling, (label, key, kind) = tidy(text), _type_of(label)
+    name = parse_name(kind, spelling)
+    return Naming(label, spelling, name, Identity(key, name.key))
+
+
+@lru_cache(maxsize=1 << 10)
+def _type_of(label: str) -> tuple[str, str, Kind]:
+    """One copy of each label for all its mentions."""
+    return label, intern(label_key(label)), kind_of(label)
+
+
+def identify(document: Document, article: int) -> tuple[list[Naming], list[Identity]]:
+    """Each mention's naming and identity. A person's short form that joins nobody holds only within its article."""
+    namings = [naming_of(entity.label, entity.text) for entity in document.entities or []]
+    scope = f"{article:x}"
+    identities = [Identity(own.label, own.key, scope) if name.is_short else own for _, _, name, own in namings]
+    names = [naming.name for naming in namings]
+    if any(name.is_short or name.acronym or name.tails for name in names):
+        _Joiner(document, names, identities).join_short_forms()
+    return namings, identities
 
 
 class _Joiner:
@@ -49,7 +78,7 @@ class _Joiner:
         self.genders: dict[int, str] = {}
         self.known_genders: dict[Identity, set[str]] = defaultdict(set)
         for number, name in enumerate(names):
-            if name.kind is Kind.PERSON and (gender := _gender(document.text, self.starts[number], name)):
+            if name.kind is _PERSON and (gender := _gender(document.text, self.starts[number], name)):
                 self.genders[number] = gender
                 self.known_genders[identities[number]].add(gender)
 
@@ -57,10 +86,10 @@ class _Joiner:
         full_names: set[Identity] = set()
         for number in sorted(range(len(self.names)), key=self.starts.__getitem__):
             name, own = self.names[number], self.identities[number]
-            if own in full_names or not (self.has_acronyms or name.kind is Kind.PERSON):
+            if not (self.has_acronyms or name.kind is _PERSON) or own in full_names:
                 continue
-            fitting = self._by_spelling(name, own.label)
-            if fitting and name.kind is Kind.PERSON:
+            fitting = self._by_spelling(name, own.label) if full_names else []
+            if fitting and name.kind is _PERSON:
                 fitting = self._same_person(number, fitting)
             if len(fitting) == 1:
                 self.identities[number] = fitting[0]
@@ -72,20 +101,20 @@ class _Joiner:
 
     def _remember(self, name: Name, identity: Identity) -> None:
         """Index a full name by its short forms. Acronyms are in capitals, which keeps them from words."""
-        forms = [*name.key.split(), *name.tails] if name.kind is Kind.PERSON else []
+        forms = [*name.key.split(), *name.tails] if name.kind is _PERSON else []
         if self.has_acronyms:
             forms += [acronym.upper() for acronym in acronyms_of(name) if acronym]
         for form in forms:
             self.earlier[identity.label, form][identity] = name
 
     def _by_spelling(self, name: Name, label: str) -> list[Identity]:
-        found = list(self.earlier.get((label, name.acronym.upper()), ()))
+        found = list(self.earlier.get((label, name.acronym.upper()), ())) if name.acronym else []
         if name.is_short:
             candidates = self.earlier.get((label, max(name.key.split() or [""], key=len)), {})
             found += [identity for identity, full in candidates.items() if shortens(name, full)]
-        elif name.kind is Kind.PERSON:
+        elif name.kind is _PERSON:
             found += self.earlier.get((label, name.key), ())
-        return list(dict.fromkeys(found))
+        return list(dict.fromkeys(found)) if len(found) > 1 else found
 
     def _same_person(self, number: int, candidates: list[Identity]) -> list[Identity]:
         others = [self.identities[other] for other in self.related[number]]

@@ -44,16 +44,18 @@ class Edge:
     @property
     def score(self) -> float | None:
         """The best score of its evidence."""
+        if len(self.evidence) == 1:  # as most edges have
+            return self.evidence[0].score
         return max([item.score for item in self.evidence if item.score is not None], default=None)
 
     @property
     def articles(self) -> int:
         """How many articles state it. Reprints count once."""
-        return len({item.source.article for item in self.evidence})
+        return 1 if len(self.evidence) == 1 else len({item.source.article for item in self.evidence})
 
     @property
     def checked(self) -> bool:
-        return any(item.checked for item in self.evidence)
+        return self.evidence[0].checked if len(self.evidence) == 1 else any(item.checked for item in self.evidence)
 
     @property
     def wording(self) -> str:

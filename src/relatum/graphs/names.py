@@ -43,6 +43,7 @@ _SIGNS = str.maketrans("’‘ʼ`´‐‑‒–—", "'''''-----")
 _INVISIBLE = regex.compile(r"\p{Cf}")
 _ACCENT = re.compile("(?!(?<=n)\u0303)[\u0300-\u036f]")  # ñ is a letter of its own
 _DOTTED = re.compile(r"(?<!\w)(?:[^\W\d]\. ?){1,9}[^\W\d](?!\w)\.?")
+_INITIALS = re.compile(r"[^\W\d_](?:-[^\W\d_])*")
 _PERSON_TOKEN = re.compile(r"""[^\s.,"«»“”()]+""")
 _PROPER_WORD = re.compile(r"""[^\s.,"«»“”()'-]+""")
 
@@ -60,6 +61,11 @@ class Name(NamedTuple):
 def kind_of(label: str) -> Kind:
     plain = unaccented(fold(label))
     return next((kind for kind in Kind if plain in kind.value.split()), Kind.TERM)
+
+
+@lru_cache(maxsize=1 << 10)
+def names_people(label: str) -> bool:
+    return kind_of(label) is Kind.PERSON
 
 
 def tidy(text: str) -> str:
@@ -101,6 +107,11 @@ def parse_name(kind: Kind, text: str) -> Name:
     return Name(kind, " ".join(words) or folded, acronym=acronym)
 
 
+def keys_of(text: str) -> set[str]:
+    """Every key that a spelling can have, whatever its type."""
+    return {parse_name(kind, tidy(text)).key for kind in Kind}
+
+
 def _person(text: str, folded: str, acronym: str) -> Name:
     tokens = _PERSON_TOKEN.findall(folded.replace(".-", "-"))
     title = ""
@@ -110,7 +121,7 @@ def _person(text: str, folded: str, acronym: str) -> Name:
     if len(tokens) == len(written) == 2 and _is_surname_first(*written):
         tokens.reverse()
     words = " ".join(tokens).replace("-", " ").split()
-    names = [token for token in tokens if token not in PARTICLES and not all(map(is_initial, token.split("-")))]
+    names = [token for token in tokens if token not in PARTICLES and not _INITIALS.fullmatch(token)]
     is_short = len(names) < 2 or is_initial(words[0])
     tails = tuple([" ".join(tokens[start:]).replace("-", " ") for start in range(1, min(len(tokens) - 1, 4))])
     return Name(Kind.PERSON, " ".join(words) or folded, is_short, acronym, title, tails)

@@ -6,6 +6,8 @@ from hashlib import blake2b
 from string import punctuation, whitespace
 from unicodedata import normalize
 
+from relatum.document import Span
+
 SHARED = 0.5  # two documents are one article when more than this share of the shorter is in both
 LOOKED_UP = 3  # an article is found by this many of its longest sentences
 HASH_BITS = 48
@@ -24,6 +26,20 @@ def wording(sentence: str) -> int:
     return min(len(letters), 0xFFFF) << HASH_BITS | int.from_bytes(digest)
 
 
+def wordings_of(text: str, sentences: list[Span]) -> set[int]:
+    return {wording(text[start:end]) for start, end in sentences} or {wording(text)}
+
+
+def longest_of(wordings: Iterable[int]) -> list[int]:
+    """Two documents are compared only if they share one of these."""
+    return sorted(wordings, reverse=True)[:LOOKED_UP]
+
+
+def fingerprint(wordings: Iterable[int]) -> int:
+    """It depends on the text alone, so that ids made from it are the same in the next run."""
+    return sum(wordings) % (1 << 64)
+
+
 class Articles:
     """The articles in a stream of documents. It keeps 8 bytes for each sentence, and no text."""
 
@@ -32,29 +48,18 @@ class Articles:
         self._starts = array("Q", [0])
         self._by_long_sentence: dict[int, int] = {}
 
-    def add(self, sentences: Iterable[str]) -> int:
+    def add(self, wordings: set[int]) -> int:
         """The fingerprint of the earlier article that these sentences reprint, or else their own."""
-        wordings = set(map(wording, sentences))
-        longest = sorted(wordings, reverse=True)[:LOOKED_UP]
+        longest = longest_of(wordings)
         for earlier in map(self._by_long_sentence.get, longest):
-            if earlier is not None and self._is_reprint(wordings, earlier):
-                return self._fingerprint(earlier)
-        number = len(self._starts) - 1
+            if earlier is not None:
+                other = self._wordings[self._starts[earlier] : self._starts[earlier + 1]]
+                if _length(wordings.intersection(other)) > SHARED * min(_length(wordings), _length(other)):
+                    return fingerprint(other)
+        self._by_long_sentence.update(dict.fromkeys(longest, len(self._starts) - 1))
         self._wordings.extend(wordings)
         self._starts.append(len(self._wordings))
-        self._by_long_sentence.update(dict.fromkeys(longest, number))
-        return self._fingerprint(number)
-
-    def _sentences(self, article: int) -> array:
-        return self._wordings[self._starts[article] : self._starts[article + 1]]
-
-    def _fingerprint(self, article: int) -> int:
-        """It depends on the text alone, so that ids made from it are the same in the next run."""
-        return sum(self._sentences(article))
-
-    def _is_reprint(self, wordings: set[int], article: int) -> bool:
-        other = self._sentences(article)
-        return _length(wordings.intersection(other)) > SHARED * min(_length(wordings), _length(other))
+        return fingerprint(wordings)
 
 
 def _length(wordings: Iterable[int]) -> int:

@@ -4,15 +4,14 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from relatum.document import Document, Entity
-from relatum.graphs.evidence import Source, quote
-from relatum.text.sentences import split_sentences
+from relatum.graphs.evidence import Source, document_name, quotes, sentences_of
 
 
 def relation_rows(documents: Iterable[Document]) -> Iterator[dict[str, Any]]:
     for number, document in enumerate(documents, 1):
-        entities, source = document.entities or [], Source(document.id or f"#{number}", number)
-        sentences = split_sentences(document.text) if document.relations else []
-        for relation in document.relations or []:
+        entities, source = document.entities or [], Source(document_name(document.id, number), number)
+        evidence = quotes(document, sentences_of(document), source)
+        for relation, item in zip(document.relations or [], evidence, strict=True):
             head, tail = entities[relation.head], entities[relation.tail]
             row = {
                 "document": source.id,
@@ -21,7 +20,7 @@ def relation_rows(documents: Iterable[Document]) -> Iterator[dict[str, Any]]:
                 "tail": tail.text,
                 "status": relation.status,
                 "score": relation.score,
-                "sentence": quote(document, sentences, source, head, tail).sentence,
+                "sentence": item.sentence,
             }
             yield row | _place(head, "head_") | _place(tail, "tail_") | _meta(document)
 
@@ -29,7 +28,7 @@ def relation_rows(documents: Iterable[Document]) -> Iterator[dict[str, Any]]:
 def entity_rows(documents: Iterable[Document]) -> Iterator[dict[str, Any]]:
     for number, document in enumerate(documents, 1):
         for entity in document.entities or []:
-            row = {"document": document.id or f"#{number}", "text": entity.text, "score": entity.score}
+            row = {"document": document_name(document.id, number), "text": entity.text, "score": entity.score}
             yield row | _place(entity, "") | _meta(document)
 
 

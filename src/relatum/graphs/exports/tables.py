@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -13,7 +13,7 @@ from relatum.graphs.model import Graph
 from relatum.graphs.writing import open_text, to_json
 
 NEO4J_FILES = ("nodes.csv", "relationships.csv")
-_CONTROL = re.compile(r"[\x00-\x1f\x85\u2028\u2029]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def write_csv(graph: Graph, path: Path) -> None:
@@ -56,6 +56,14 @@ def write_neo4j(graph: Graph, folder: Path) -> None:
         for edge in graph.edges
     )
     _write(folder / NEO4J_FILES[1], [*header, "evidence"], edges, "utf-8", _spaced)
+
+
+def fact_lines(graph: Graph) -> Iterator[str]:
+    """For a terminal: a line for each edge, the best attested first, with its last piece of evidence."""
+    for edge in sorted(graph.edges, key=lambda edge: -edge.articles):
+        last = edge.evidence[-1]
+        cells = edge.source.name, edge.wording, edge.target.name, str(edge.articles), last.source.id, last.sentence
+        yield "\t".join([safe_cell(_CONTROL.sub(" ", cell)) for cell in cells]) + "\n"
 
 
 @cache
