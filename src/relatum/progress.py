@@ -2,12 +2,20 @@
 
 import logging
 import sys
-from collections.abc import Iterable, Iterator
-from typing import TypeVar
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, ProgressColumn
 
 T = TypeVar("T")
 
 log = logging.getLogger("relatum")  # the command line shows INFO and above
+
+REPORT_SECONDS = 60  # between two lines of progress in a log
 
 
 def has_bars() -> bool:
@@ -20,9 +28,39 @@ def track(items: Iterable[T], description: str, total: int | None = None) -> Ite
     if not has_bars():
         yield from items
         return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    from rich.progress import MofNCompleteColumn
 
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    with _bar(MofNCompleteColumn()) as bar:
         yield from bar.track(items, total=total, description=description)
+
+
+@contextmanager
+def meter(description: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Give a function that takes each amount done. The time left shows in a bar, or else in the log."""
+    if has_bars():
+        with _bar() as bar:
+            task = bar.add_task(description, total=total)
+            yield lambda amount: bar.advance(task, amount)
+        return
+    began = reported = 0.0
+    done = 0
+
+    def advance(amount: int) -> None:
+        nonlocal began, done, reported
+        now = time.monotonic()
+        if not done:
+            began = reported = now  # the wait for the first result, as a cluster starts, says nothing of the pace
+        done += amount
+        if done and now - reported >= REPORT_SECONDS:
+            reported, left = now, timedelta(seconds=round((now - began) * (total - done) / done))
+            log.info(f"{description}: {done / total:.1%} done, {left} left.")
+
+    yield advance
+
+
+def _bar(*columns: "ProgressColumn") -> "Progress":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    columns = *Progress.get_default_columns(), *columns
+    return Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)

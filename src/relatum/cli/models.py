@@ -17,6 +17,7 @@ def train(
     seed: int = typer.Option(0, help="The same seed gives the same model."),
     encoder: str | None = typer.Option(None, metavar="NAME", help="A Hugging Face encoder or a local folder."),
     epochs: int | None = typer.Option(None, help="Follows from the data unless given."),
+    device: str | None = typer.Option(None, help="cpu or cuda; a GPU if there is one, unless given."),
     settings: list[str] = typer.Option([], "--set", metavar="KEY=VALUE", help="A setting particular to the system."),
 ) -> None:
     """Learn entities and relations from labelled text.
@@ -35,6 +36,7 @@ def train(
         seed=seed,
         encoder=encoder,
         epochs=epochs,
+        device=device,
         settings=dict(map(_setting, settings)),
     )
 
@@ -42,16 +44,25 @@ def train(
 def extract(
     model: str = typer.Argument(metavar="MODEL", help="A model folder, a project, or starter."),
     inputs: list[Path] = typer.Argument(metavar="INPUT...", help="Files, folders, or - for standard input."),
-    out: Path | None = typer.Option(None, metavar="FILE", help="JSON lines; standard output unless given."),
+    out: str | None = typer.Option(
+        None, metavar="FILE", help=".jsonl, .jsonl.gz, .parquet, or FOLDER/ for shards; standard output unless given."
+    ),
+    overwrite: bool = typer.Option(
+        False, "--overwrite", help="Replace an output that was edited, or that another model or program wrote."
+    ),
     keep_entities: bool = typer.Option(
         False, "--keep-entities", help="Predict relations between the input's entities."
     ),
     precision: str | None = typer.Option(None, help="int8 or fp32; what training chose unless given."),
     workers: int | None = typer.Option(None, help="Every available core unless given."),
+    device: str | None = typer.Option(None, help="cpu, or cuda for a GPU."),
+    ray: str | None = typer.Option(None, metavar="ADDRESS", help="Run on this Ray cluster; local starts one."),
     from_format: str | None = typer.Option(None, "--from", metavar="FORMAT", help="Recognised unless named."),
     text_column: str | None = typer.Option(None, metavar="NAME", help="The column or JSON key that holds the text."),
 ) -> None:
     """Find entities and relations: one record out for each document in.
+
+    With --out, the same command goes on after an interruption, and reads only new and changed files.
 
     Example: relatum extract model articles/ --out facts.jsonl
     """
@@ -64,6 +75,9 @@ def extract(
         keep_entities=keep_entities,
         precision=precision,
         workers=workers,
+        device=device,
+        ray=ray,
+        overwrite=overwrite,
         from_format=from_format,
         text_column=text_column,
     )
