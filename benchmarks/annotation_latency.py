@@ -18,25 +18,29 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from measuring import print_table
 from playwright.sync_api import sync_playwright
 
 import relatum
 from relatum.project import Project
 
 NAMES = ["Ana", "Bo", "Cléo", "Dídac", "Eve"]
+HEADER = ["Annotators", "Keys", "With training running", "Median", "95th percentile", "Worst"]
 LABELLED = Path(__file__).parents[1] / "examples" / "news.jsonl"
-# From the key's own time stamp to the end of the frame that shows another question.
+# From the key's own time stamp to when the frame with the next question reaches the screen, by Element Timing.
 STOPWATCH = """() => {
+  const pressed = [];
   window.waits = [];
-  addEventListener("keydown", ({ timeStamp }) => {
-    const shown = () => document.querySelector(".question[data-key]")?.dataset.key;
-    const before = shown();
-    const look = () => shown() && shown() !== before
-      ? setTimeout(() => waits.push(performance.now() - timeStamp))
-      : requestAnimationFrame(look);
-    requestAnimationFrame(look);
-  }, true);
+  addEventListener("keydown", ({ timeStamp }) => pressed.push(timeStamp), true);
+  const mark = () => document.querySelector(".question[data-key] h1")?.setAttribute("elementtiming", "question");
+  new MutationObserver(mark).observe(document.body, { childList: true, subtree: true });
+  new PerformanceObserver((entries) => {
+    for (const { renderTime } of entries.getEntries()) {
+      while (pressed[0] < renderTime) waits.push(renderTime - pressed.shift());
+    }
+  }).observe({ type: "element" });
 }"""
+KEYS = "[...document.querySelectorAll('.statement')].map((row) => row.dataset.key)"
 
 
 def articles(corpora):
@@ -44,32 +48,45 @@ def articles(corpora):
     return (relatum.Document(document.text, document.id) for document in documents)
 
 
-def press(page, rng):
+def open_page(browser, server):
+    page = browser.new_page(bypass_csp=True)
+    page.set_default_timeout(300_000)
+    page.goto(server.stdout.readline().decode().split()[-1])
     page.wait_for_selector(".question[data-key]")
-    keys = page.evaluate("[...document.querySelectorAll('.statement')].map((row) => row.dataset.key)")
-    page.keyboard.press(rng.choice([keys[0], "n"]) if keys else "Enter")
+    page.evaluate(STOPWATCH)
+    return page
 
 
-def is_training(page):
-    return page.evaluate("fetch('/api/state').then((response) => response.json())")["training"]["running"]
+def training(page):
+    return page.evaluate("fetch('/api/state').then((response) => response.json())")["training"]
 
 
 def run(pages, presses, pause, rng):
     for page in pages:
         page.evaluate("waits.length = 0")
-    training = 0
+    while_training = 0
     for _ in range(presses):
+        while_training += training(pages[0])["running"]
         for page in pages:
-            press(page, rng)
+            page.wait_for_selector(".question[data-key]")
+            keys = page.evaluate(KEYS)
+            page.keyboard.press(rng.choice([keys[0], "n"]) if keys else "Enter")
             time.sleep(pause / len(pages))
-        training += is_training(pages[0])
     for page in pages:
         page.wait_for_function("count => waits.length >= count", arg=presses)
         page.wait_for_selector("#saved[data-state=saved]")
-    median, high, worst = np.percentile([wait for page in pages for wait in page.evaluate("waits")], [50, 95, 100])
-    times = f"{median:.0f} ms | {high:.0f} ms | {worst:.0f} ms"
-    print(f"| {len(pages)} | {presses * len(pages)} | {training / presses:.0%} | {times} |", flush=True)
-    return presses * len(pages)
+    waits = [wait for page in pages for wait in page.evaluate("waits")]
+    times = [f"{wait:.0f} ms" for wait in np.percentile(waits, [50, 95, 100])]
+    return len(pages), len(waits), f"{while_training / presses:.0%}", *times
+
+
+def measure(browser, server, presses):
+    pages, rng = [open_page(browser, server)], random.Random(0)
+    while not ((state := training(pages[0]))["doing"] or state["failure"]):  # until it has begun its steps
+        time.sleep(0.5)
+    yield run(pages, presses, 0.3, rng)
+    pages += [open_page(browser, server) for _ in NAMES[1:]]
+    yield run(pages, presses // len(NAMES), 0.6, rng)
 
 
 def main():
@@ -85,25 +102,15 @@ def main():
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         with subprocess.Popen([*command, *(f"--annotator={n}" for n in NAMES)], stdout=subprocess.PIPE) as server:
             try:
-                pages, rng = [], random.Random(0)
-                for _ in NAMES:
-                    pages.append(page := browser.new_page(bypass_csp=True))
-                    page.set_default_timeout(300_000)
-                    page.goto(server.stdout.readline().decode().split()[-1])
-                    page.evaluate(STOPWATCH)
-                    page.wait_for_selector(".question[data-key]")
-                time.sleep(5)  # for the training process to be at work
-                print("| Annotators | Keys | With training running | Median | 95th percentile | Worst |")
-                print("|---|---|---|---|---|---|")
-                pressed = run(pages[:1], options.presses, 0.3, rng) + run(pages, options.presses // 4, 0.6, rng)
+                print_table(HEADER, measure(browser, server, options.presses))
             finally:
                 server.kill()
         with Project.open(folder) as project:
-            asked = Counter(
-                (e.reply.asked.document, e.reply.asked.sentence, e.reply.asked.pair) for e in project.log.entries()
-            )
+            questions = (entry.reply.asked for entry in project.log.entries())
+            asked = Counter((asked.document, asked.sentence, asked.pair) for asked in questions)
+    pressed = options.presses + options.presses // len(NAMES) * len(NAMES)
     doubled = sum(count > 1 for count in asked.values())
-    print(f"\n{pressed} keys gave {asked.total()} stored answers. {doubled} questions went to two people.")
+    print(f"{pressed} keys gave {asked.total()} stored answers. {doubled} questions went to two people.")
 
 
 if __name__ == "__main__":

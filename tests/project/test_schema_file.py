@@ -1,10 +1,12 @@
 import re
 
 import pytest
-from desk import new_project, pair_reply
+from desk import SCHEMA, new_project, pair_reply
 from helpers import facts
 
+import relatum
 from relatum.errors import SchemaError
+from relatum.project import Project
 from relatum.project.schema_file import bundled_names, bundled_schema, read_schema
 
 TEXT = "Claire Morel dirige Aquitel."
@@ -45,6 +47,41 @@ def test_renaming_in_any_editor_keeps_the_answers(project, encoding):
     assert facts(document) == [("Claire Morel", "préside", "Aquitel")]
     assert document.entities[0].label == "Human"
     assert read_schema(project.path / "schema.toml").schema.relations[0].head == ("Human",)
+
+
+CLEAN = """[entities.PER]
+[relations."s'oppose à"]
+description = "Il dit « non » à l’autre, pour 5 €."
+head = ["PER"]
+symmetric = true
+examples = ["Inés, seule, s’oppose à Yann.", "Non."]
+display = { en = "opposes" }"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "typed",
+    [
+        CLEAN,
+        CLEAN.replace('"s\'oppose à"', "s'oppose à").replace("true", "True"),
+        CLEAN.replace(" = ", "\xa0=\xa0").replace("\n", "\t\n\n"),
+        re.sub('"(.*?)"', r"“\1”", CLEAN),
+        re.sub('"(.*?)"', "«\xa0\\1\xa0»", CLEAN),
+    ],
+    ids=["clean", "unquoted", "spaces", "curly", "french"],
+)
+def test_a_schema_typed_in_notepad_gives_the_clean_files_types(tmp_path, typed, encoding):
+    (tmp_path / "clean.toml").write_text(CLEAN, encoding="utf-8")
+    (tmp_path / "schema.toml").write_text(typed, encoding=encoding, newline="\r\n")
+    with Project.create(tmp_path) as project:
+        assert project.types().schema == read_schema(tmp_path / "clean.toml").schema
+
+
+def test_the_ending_that_notepad_adds_is_named(project, tmp_path):
+    saved = (project.path / "schema.toml").rename(project.path / "schema.toml.txt")
+    with pytest.raises(SchemaError, match="Rename schema.toml.txt to schema.toml"):
+        project.types()
+    assert relatum.status(relatum.init(tmp_path / "other", saved)).schema == SCHEMA
 
 
 def test_two_types_may_swap_names(project):
@@ -101,8 +138,8 @@ def test_another_projects_schema_file_is_matched_by_name(project, tmp_path):
 @pytest.mark.parametrize(
     ("addition", "message"),
     [
-        ("[relations.né à]", r"line \d+.*straight quotes"),
-        ("[relations.owns]\nsymmetric =\xa0true", r"=\\xa0true.*plain spaces"),
+        ("[relations.owns]\ndescription = Il la possède", r"line \d+.*possède.*straight quotes"),
+        ("[relations.dirige]", r"line \d+.*each name once"),
         ("[relations.owns]\nsymetric = true", r"\[relations.owns\]: 'symetric'.*Use: symmetric"),
         ('[relations.owns]\nsymmetric = "yes"', "true or false"),
         ('[relations.owns]\nhead = ["FIRM"]', "'FIRM' is not an entity type.*PER, ORG, LOC"),

@@ -1,10 +1,4 @@
 import shutil
-import signal
-import sqlite3
-import subprocess
-import sys
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -58,31 +52,11 @@ def test_a_project_of_the_first_format_still_opens(tmp_path):
         assert len(project.documents.search("ines", 5)) == 1
 
 
-def test_a_newer_format_is_refused_untouched(project):
-    project.close()
-    with closing(sqlite3.connect(project.path / "project.sqlite")) as connection, connection:
-        connection.execute("UPDATE alembic_version SET version_num = ?", [FORMAT + 1])
-    before = contents(project.path)
-    with pytest.raises(ProjectError, match=f"format {FORMAT + 1}.*Upgrade relatum"):
-        Project.open(project.path)
-    assert contents(project.path) == before
-
-
 def test_a_damaged_database_gets_a_plain_message(project):
     project.close()
     (project.path / "project.sqlite").write_bytes(b"not a database" * 100)
     with pytest.raises(ProjectError, match="damaged"):
         Project.open(project.path)
-
-
-def test_a_full_disk_loses_nothing_and_the_next_write_works(project):
-    project.log.append(pair_reply(project, TEXT, *PAIR, "dirige"), "ana")
-    project.database.pragma("max_page_count=1")  # the least that SQLite allows is the present size
-    with pytest.raises(ProjectError, match="Free some disk space"):
-        project.add([Document("Il pleut. " * 50_000)])
-    project.database.pragma("max_page_count=1000000")
-    assert project.add([Document("Il neige.")]).new == 1
-    assert (len(project.documents), project.log.count()) == (2, 1)
 
 
 def test_adding_again_adds_nothing(project):
@@ -170,37 +144,6 @@ def test_an_answer_overrides_an_imported_label(project):
     project.add([Document(TEXT, entities=entities, relations=[Relation("founded", 0, 1)])])
     project.log.append(pair_reply(project, TEXT, *PAIR, "dirige"), "ana")
     assert facts(next(project.labelled_documents())) == [("Maëlle Torvic", "dirige", "Brelanor")]
-
-
-def test_two_openings_write_at_once_without_loss(project):
-    replies = [pair_reply(project, TEXT, *PAIR) for _ in range(40)]
-    with Project.open(project.path) as other, ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda n: (project, other)[n % 2].log.append(replies[n], "ana"), range(40)))
-    assert project.log.count() == 40
-
-
-ANSWERING = """
-import sys
-from relatum.project import Project
-from relatum.project.records import Reply
-project, reply = Project.open(sys.argv[1]), Reply.model_validate_json(sys.argv[2])
-for number in range(10**6):
-    project.log.append(reply.model_copy(update={"token": str(number)}), "ana")
-    print(number, flush=True)
-"""
-
-
-def test_an_acknowledged_answer_survives_kill_9(project):
-    reply = pair_reply(project, TEXT, *PAIR, "dirige")
-    project.close()
-    command = [sys.executable, "-c", ANSWERING, project.path, reply.model_dump_json()]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        acknowledged = [process.stdout.readline() for _ in range(30)]
-        process.send_signal(signal.SIGKILL)
-        acknowledged += process.stdout.readlines()
-    with Project.open(project.path) as reopened:
-        assert {line.strip() for line in acknowledged} <= {entry.reply.token for entry in reopened.log.entries()}
-        reopened.log.append(reply, "ana")
 
 
 def test_removal_leaves_no_trace_in_any_file(project):

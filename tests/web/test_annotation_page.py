@@ -4,7 +4,6 @@
 
 import json
 import re
-import socket
 import subprocess
 import sys
 import zipfile
@@ -164,18 +163,12 @@ def test_every_kind_of_answer_to_a_pair_on_an_azerty_keyboard(page, serve):
         assert project.log.count() == 0
 
 
-def test_markup_stays_text_in_every_view_and_nothing_calls_out(page, serve, monkeypatch):
+def test_markup_stays_text_in_every_view(page, serve):
     markup = "<img src=x onerror=alert(1)><script>alert(1)</script>"
     kinds = (*SCHEMA.relations, RelationType(markup, markup, ("PER",), ("ORG",)))
     schema = Schema((replace(SCHEMA.entities[0], display={"en": markup}), *SCHEMA.entities[1:]), kinds)
     text, calls = f"Iria Valdomar preside Quenzia. {markup}", []
 
-    def record(*arguments, **_):
-        calls.append(arguments)
-        raise OSError("no network")
-
-    monkeypatch.setattr(socket.socket, "connect", record)
-    monkeypatch.setattr(socket, "getaddrinfo", record)
     page.on("dialog", lambda dialog: calls.append(dialog.message))
 
     def shows_as_text():
@@ -211,7 +204,8 @@ def test_two_annotators_with_links_settle_a_disagreement(browser, serve):
             project.log.append(pair_reply(project, text, ("Claire Morel", "PER"), ("Aquitel", "ORG"), label), name)
         with watched_page(browser, locale="es-ES", color_scheme="dark") as page:
             assert page.goto(url).status == 401
-            page.goto(f"{url}/?token=secret-b")
+            page.goto(f"{url}/?token=secret-b#setup")
+            expect(page.locator("main")).to_contain_text("Su enlace sirve para responder.")
             page.get_by_role("link", name="Revisar").click()
             page.get_by_role("button", name="Desacuerdos").click()
             expect(page.locator("tbody td")).to_have_text(["Ana · Bo", "0,00", "1"])
@@ -219,6 +213,27 @@ def test_two_annotators_with_links_settle_a_disagreement(browser, serve):
             expect(page.locator(".results")).to_contain_text("No hay nada")
         assert project.log.entries()[-1].annotator == "Bo"
         assert facts(next(project.labelled_documents())) == [("Claire Morel", "dirige", "Aquitel")]
+
+
+def test_the_servers_messages_come_in_the_pages_language(browser, serve):
+    files = {"vieux.doc": b"\xd0\xcf", "abîmé.pdf": b"%PDF", "archive.zip": b"PK", "cassé.jsonl": b"{"}
+    with serve(articles(1)) as (project, url), watched_page(browser, locale="fr-FR") as page:
+        page.goto(f"{url}/#setup")
+        dropped = [{"name": name, "mimeType": "", "buffer": content} for name, content in files.items()]
+        page.locator("input[type=file]").set_input_files(dropped)
+        expect(page.locator("main .notice")).to_contain_text(
+            [
+                "« abîmé.pdf » est abîmé",
+                "« archive.zip » n’a pas pu",
+                "en anglais : cassé.jsonl",
+                "« vieux.doc » est d’un",
+            ]
+        )
+        page.get_by_role("button", name="Ajouter une relation").click()
+        page.get_by_role("button", name="Enregistrer les types").click()
+        expect(page.locator("#notices")).to_contain_text("Chaque type doit avoir un nom")
+        (project.path / "schema.toml").write_text("[oups", encoding="utf-8")
+        expect(page.locator("#notices")).to_contain_text("Un fichier du projet contient une erreur")
 
 
 def test_an_answer_whose_receipt_is_lost_is_stored_once(page, serve):
@@ -247,6 +262,45 @@ def command(project, port):
             yield server.stdout.readline().strip()
         finally:
             server.kill()
+
+
+RECORDER = """
+import os, sys
+def record(event, arguments):
+    if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"):
+        print(event, arguments, file=calls, flush=True)
+        raise OSError("no network")
+calls = open(os.path.join(os.path.dirname(__file__), f"calls of {os.getpid()}"), "w")
+sys.addaudithook(record)
+"""
+
+
+def test_nothing_calls_out_from_import_through_training_to_export(
+    page, tmp_path, model_folder, small_encoder, training_documents, monkeypatch
+):
+    """Python runs the recorder as it starts, in the server and in the process that it trains in."""
+    (tmp_path / "sitecustomize.py").write_text(RECORDER)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    (tmp_path / "acta.txt").write_text("Iria Valdomar preside Quenzia.")
+    labelled = [document for document in training_documents if document.relations]
+    new_project(tmp_path / "desk", labelled, start_from=model_folder, encoder=small_encoder).close()
+    with command(tmp_path / "desk", 0) as url:
+        page.goto(f"{url}/#setup")
+        page.locator("input[type=file]").set_input_files(tmp_path / "acta.txt")
+        page.get_by_role("link", name="Start answering").click()
+        expect(page.locator(".question[data-key]")).to_be_visible()
+        press(page, "1" if page.locator(".statement").count() else "Enter")
+        page.get_by_role("link", name="Progress").click()
+        expect(page.locator("main")).to_contain_text("held-out answers")
+        page.get_by_role("link", name="Graph").click()
+        page.get_by_role("button", name="Run extraction").click()
+        expect(page.locator(".extraction")).to_contain_text(re.compile(r"(\d+) of \1 "))
+        page.get_by_role("link", name="Set up").click()
+        with page.expect_download() as graph:
+            page.get_by_role("button", name="Download").first.click()
+        assert "Quenzia" in graph.value.path().read_text(encoding="utf-8")
+    records = [path.read_text() for path in tmp_path.glob("calls of *")]
+    assert (len(records) >= 2, "".join(records)) == (True, "")
 
 
 def test_from_an_empty_project_to_a_checked_graph(page, tmp_path, model_folder, small_encoder):

@@ -1,5 +1,7 @@
 """What the annotation server refuses. None of it needs a model."""
 
+import json
+
 import pytest
 from desk import new_project, pair_reply
 from fastapi.testclient import TestClient
@@ -7,7 +9,7 @@ from helpers import run
 
 from relatum.project.workbench import Workbench
 from relatum.schema import Schema
-from relatum.web.annotation import annotation_app
+from relatum.web.annotation import LARGEST_REQUEST, LARGEST_UPLOAD, annotation_app
 
 TEXT = "Claire Morel dirige Aquitel."
 
@@ -80,6 +82,32 @@ def test_a_schema_edit_that_is_stale_or_wrong_changes_nothing(client, project):
     assert project.types().schema == before
     assert client.post("/api/schema", json=form | {"relations": []}).status_code == 200
     assert project.types().schema == Schema(before.entities)
+
+
+@pytest.mark.parametrize(
+    ("method", "path"),
+    [("POST", "removal"), ("POST", "documents"), ("POST", "schema"), ("GET", "export?content=labels&format=jsonl")],
+)
+def test_only_a_managers_link_changes_or_exports_the_project(project, reply, method, path):
+    with Workbench(project) as bench:
+        client = TestClient(annotation_app(bench, {"Ana": "a", "Bo": "b"}, managers=["Ana"]))
+        ana, bo = ({"authorization": f"Bearer {secret}", "annotator": "Ana"} for secret in "ab")
+        form = {key: client.get("/api/schema", headers=bo).json()[key] for key in ("version", "entities")}
+        body = {"removal": {"name": project.documents.names()[0]}, "schema": form | {"relations": []}}.get(path)
+        assert client.post("/api/answers", json=reply, headers=bo).status_code == 200
+        assert client.request(method, f"/api/{path}", json=body, headers=bo).status_code == 403
+        assert (len(project.documents), len(project.types().schema.relations)) == (1, 3)
+        assert client.request(method, f"/api/{path}", json=body, headers=ana).status_code == 200
+
+
+def test_only_dropped_files_may_be_large(client, project, reply):
+    padded = json.dumps(reply).encode() + b" " * LARGEST_REQUEST
+    for content in (padded, iter([padded])):  # with and without its length announced
+        response = client.post("/api/answers", content=content, headers={"content-type": "application/json"})
+        assert (response.status_code, project.log.count()) == (413, 0)
+    large = b'{"text": "Il pleut."}' + b" " * LARGEST_REQUEST
+    assert client.post("/api/documents", files={"files": ("a.jsonl", large)}).json()["added"]["new"] == 1
+    assert client.post("/api/documents", headers={"content-length": str(LARGEST_UPLOAD + 1)}).status_code == 413
 
 
 def test_links_stay_the_same_until_they_are_renewed(project):

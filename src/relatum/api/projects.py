@@ -41,7 +41,7 @@ def find_schema(source: Location | Schema) -> Schema:
             f"There is no schema {os.fspath(source)!r}. Give {', '.join(bundled_names())}, a .toml file or "
             "labelled files."
         )
-    if is_project(path) or path.suffix.lower() == ".toml":
+    if is_project(path) or path.name.lower().endswith((".toml", ".toml.txt")):
         return resolve_arguments(read_schema(path / SCHEMA if path.is_dir() else path).schema, {}, str(path))
     inferred = types_used(list(read(path)))
     if not inferred.entities:

@@ -21,6 +21,7 @@ from relatum.project.extraction import extracted_documents, is_checked
 from relatum.project.project import Added, Project
 
 MOST_EXPLORED = 200_000  # facts, whose sentences the browser holds all at once
+_SCRATCH = ".relatum-transfer-"
 Content = Literal["labels", "facts", "graph"]
 _LABEL_FILES = {"jsonl": ".jsonl", "csv": ".csv", "brat": "", "label-studio": ".json", "prodigy": ".jsonl"}
 _LABEL_FILES |= {"doccano": ".jsonl", "inception": ""}
@@ -31,10 +32,20 @@ EXPORTS: dict[Content, dict[str, str]] = {  # the ending of each format's file
 }
 
 
+def scratch_folder(project: Project) -> TemporaryDirectory[str]:
+    """Inside the project, so that what a killed server leaves is as private as the rest, and is found again."""
+    return TemporaryDirectory(prefix=_SCRATCH, dir=project.path.resolve())
+
+
+def clear_scratch_folders(project: Project) -> None:
+    for folder in project.path.glob(f"{_SCRATCH}*"):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 def add_files(project: Project, files: Iterable[tuple[str, BinaryIO]]) -> tuple[Added, list[str]]:
     """Add files given by name and content. Also returns a message for each that could not be read."""
     unreadable: list[str] = []
-    with TemporaryDirectory(prefix="relatum-") as scratch:
+    with scratch_folder(project) as scratch:
         paths: list[Path] = []
         for name, content in files:
             parts = [part for part in re.split(r"[/\\:\0]", name) if part.strip(". ")] or ["file"]

@@ -11,7 +11,8 @@ def annotate(
     browser: bool = typer.Option(True, help="Open the page."),
     host: str = typer.Option("127.0.0.1", help="Any other address needs --annotator."),
     annotator: list[str] = typer.Option([], metavar="NAME", help="Print a secret link for this person. Repeat it."),
-    new_links: bool = typer.Option(False, "--new-links", help="End these annotators' earlier links."),
+    manager: list[str] = typer.Option([], metavar="NAME", help="The same, with the right to use the Set up view."),
+    new_links: bool = typer.Option(False, "--new-links", help="End these people's earlier links."),
 ) -> None:
     """Open the annotation page: one question, one key, while the model learns.
 
@@ -19,7 +20,9 @@ def annotate(
     """
     from relatum.web import annotation
 
-    annotation.annotate(project, port, host=host, annotators=annotator, new_links=new_links, browser=browser)
+    annotation.annotate(
+        project, port, host=host, annotators=annotator, managers=manager, new_links=new_links, browser=browser
+    )
 
 
 COMMANDS = [annotate]

@@ -18,7 +18,11 @@ from relatum.progress import log
 from relatum.project.trained import Job
 from relatum.schema import Schema
 
-NICENESS = 15
+
+def give_way() -> None:
+    """Let the browser go before this thread and those that it starts. Elsewhere the front window does anyway."""
+    if sys.platform == "linux":
+        os.nice(5)
 
 
 class TrainingProcess:
@@ -46,6 +50,7 @@ class TrainingProcess:
             env=os.environ | {"OMP_NUM_THREADS": str(max(1, usable_cores() - 1)), "PYTHONUTF8": "1"},
             encoding="utf-8",
             errors="replace",
+            creationflags=getattr(subprocess, "IDLE_PRIORITY_CLASS", 0),  # Windows's way to the lowest priority
             process_group=0,  # Ctrl-C is for the server, which then stops this process
         ) as process:
             self._process = process
@@ -72,8 +77,10 @@ def _exit_with_parent() -> None:
 
 
 def _main(folder: str) -> None:
-    if sys.platform != "win32":
-        os.nice(NICENESS)
+    if sys.platform == "linux":  # unlike a nice process, it yields at once when another wakes
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+    elif sys.platform != "win32":
+        os.nice(19)
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     order = json.loads(sys.stdin.readline())

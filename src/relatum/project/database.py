@@ -15,7 +15,8 @@ from sqlalchemy.engine import ExceptionContext
 
 from relatum.errors import ProjectError
 
-FORMAT = 1  # the newest revision in migrations/versions
+MIGRATIONS = "relatum.project:migrations"
+FORMAT = 1  # their newest revision
 LOCK_WAIT_SECONDS = 60
 ADVICE = {
     "SQLITE_FULL": "Free some disk space and try again; everything saved so far is intact.",
@@ -125,5 +126,5 @@ def _migrate(database: Database) -> None:
     database.pragma("journal_mode=WAL")
     with database.writing() as connection:
         config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", "relatum.project:migrations")
+        config.set_main_option("script_location", MIGRATIONS)
         upgrade(config, "head")

@@ -9,6 +9,7 @@ from typing import Any
 from relatum.document import Document
 from relatum.models.base import Model
 from relatum.progress import log
+from relatum.project.background import give_way
 from relatum.project.overlay import within_schema
 from relatum.project.records import to_labels
 from relatum.project.type_ids import Types
@@ -50,6 +51,7 @@ class ExtractionJob:
         return {"running": self.running, "done": self._done, "stored": stored, "failure": self._failure}
 
     def _run(self, model: Model, types: Types) -> None:
+        give_way()
         project, numbers = self._bench.project, deque[int]()
 
         def unread() -> Iterator[Document]:

@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -56,12 +57,13 @@ class Pool:
             self._turn()
         if not self._arriving and len(loop) + STEP <= self._capacity:
             self._draw(STEP)
-        batch = dict(self._arriving.popleft() for _ in range(min(STEP, len(self._arriving))))
+        batch = dict(islice(self._arriving, STEP))
         passages = self._documents.passages(list(batch))
         if (excess := len(loop) + len(passages) - self._capacity) > 0:
             self._evict(excess, for_good=False)
         sentences = [self.sentence(passage, searched=batch[passage.id]) for passage in passages if self._open(passage)]
         loop.add(sentences)
+        self._arriving = deque(islice(self._arriving, STEP, None))  # only now, so that a full disk loses none
         self._inside |= {passage.key: passage.id for passage in passages}
         return len(batch)
 

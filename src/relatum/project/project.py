@@ -9,6 +9,7 @@ from pathlib import Path
 from secrets import token_urlsafe
 from typing import TYPE_CHECKING, Self
 
+from filelock import FileLock
 from sqlalchemy import func, insert, select
 
 from relatum import __version__
@@ -126,6 +127,10 @@ class Project:
     def types(self) -> Types:
         """The schema as its file now stands."""
         return register_types(self.database, read_schema(self.path / SCHEMA), self.path / SCHEMA)
+
+    def editing_schema(self) -> FileLock:
+        """Hold it from reading the types to setting them, or another process's edit could be lost."""
+        return FileLock(self.path / "schema.lock")
 
     def set_schema(self, schema: StoredSchema) -> Types:
         return register_types(self.database, schema, self.path / SCHEMA, write=True)
@@ -246,12 +251,13 @@ class Project:
         return learning
 
     def _extend_schema(self, used: Schema) -> tuple[Types, tuple[str, ...]]:
-        types = self.types()
-        entities = tuple(kind for kind in used.entities if not types.find("entities", kind.name))
-        relations = tuple(kind for kind in used.relations if not types.find("relations", kind.name))
-        if entities or relations:
-            schema = Schema((*types.schema.entities, *entities), (*types.schema.relations, *relations))
-            types = self.set_schema(replace(types.stored, schema=schema))
+        with self.editing_schema():
+            types = self.types()
+            entities = tuple(kind for kind in used.entities if not types.find("entities", kind.name))
+            relations = tuple(kind for kind in used.relations if not types.find("relations", kind.name))
+            if entities or relations:
+                schema = Schema((*types.schema.entities, *entities), (*types.schema.relations, *relations))
+                types = self.set_schema(replace(types.stored, schema=schema))
         return types, (*(kind.name for kind in entities), *(kind.name for kind in relations))
 
 

@@ -1,7 +1,5 @@
 """`schema.toml`: the types as people edit them, read with care and written without losing their comments."""
 
-import re
-import tomllib
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -10,7 +8,8 @@ from typing import Any
 import tomlkit
 
 from relatum.errors import SchemaError
-from relatum.files import decode, replacing
+from relatum.files import replacing
+from relatum.project.edited_toml import read_toml
 from relatum.schema import EntityType, RelationType, Schema, label_key
 
 BUNDLED = Path(__file__).with_name("schemas")
@@ -40,18 +39,11 @@ def bundled_schema(name: str) -> Schema:
 
 
 def read_schema(path: Path) -> StoredSchema:
-    try:
-        data = tomllib.loads(text := _text(path))
-    except FileNotFoundError:
-        raise SchemaError(f"There is no schema at {path}. Check the path, or put the file back.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        number = re.search(r"at line (\d+)", str(error))
-        line = ": " + repr(text.split("\n")[int(number[1]) - 1][:100]) if number else ""
-        raise SchemaError(
-            f"{path}: {error}{line}. Use plain spaces, give each type once, and put text or a name with accents "
-            'in straight quotes, as in [relations."né à"].'
-        ) from None
-    return parse_schema(data, str(path))
+    if not path.exists():
+        renamed = Path(f"{path}.txt")  # as Notepad's "Save as" leaves it
+        fix = f"Rename {renamed.name} to {path.name}" if renamed.exists() else "Check the path, or put the file back"
+        raise SchemaError(f"There is no schema at {path}. {fix}.")
+    return parse_schema(read_toml(path, SchemaError)[0], str(path))
 
 
 def parse_schema(data: dict[str, Any], place: str) -> StoredSchema:
@@ -109,7 +101,7 @@ def schema_tables(stored: StoredSchema) -> dict[str, dict[str, dict[str, Any]]]:
 
 def write_schema(path: Path, stored: StoredSchema) -> None:
     """Write the types into the file. Comments inside the tables that are still there stay."""
-    document = tomlkit.parse(_text(path) if path.exists() else HEADER)
+    document = tomlkit.parse(read_toml(path, SchemaError)[1] if path.exists() else HEADER)
     for section, tables in schema_tables(stored).items():
         earlier: dict[str, Any] = {}
         for spelling in [key for key in document if key.lower() == section]:
@@ -122,10 +114,6 @@ def write_schema(path: Path, stored: StoredSchema) -> None:
         document[section] = written
     with replacing(path) as new:
         new.write_text(tomlkit.dumps(document), encoding="utf-8")
-
-
-def _text(path: Path) -> str:
-    return re.sub(r"\r\n?", "\n", decode(path.read_bytes()))
 
 
 def _updated(table: Any, values: dict[str, Any]) -> Any:

@@ -33,8 +33,6 @@ def to_form(types: Types) -> dict[str, Any]:
 
 
 def save_form(project: Project, form: SchemaForm) -> None:
-    if form.version != schema_version(project.types()):
-        raise SchemaError("The types were changed elsewhere while you were editing. Reload the page to see them.")
     tables = {}
     for section in SECTIONS:
         kinds = [dict(kind) for kind in getattr(form, section)]
@@ -43,4 +41,7 @@ def save_form(project: Project, form: SchemaForm) -> None:
             if count > 1 or not name.strip():
                 raise SchemaError(f"Each of the {section} needs a name of its own, and {name!r} is not one.")
         tables[section] = dict(zip(names, kinds, strict=True))
-    project.set_schema(parse_schema(tables, "The schema"))
+    with project.editing_schema():
+        if form.version != schema_version(project.types()):
+            raise SchemaError("The types were changed elsewhere while you were editing. Reload the page to see them.")
+        project.set_schema(parse_schema(tables, "The schema"))

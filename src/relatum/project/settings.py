@@ -1,14 +1,14 @@
 """`settings.toml`: the few choices that a project keeps about its learners."""
 
-import tomllib
 from pathlib import Path
 
 import tomlkit
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from relatum.errors import ProjectError
-from relatum.files import decode
+from relatum.files import replacing
 from relatum.models.systems import SYSTEMS
+from relatum.project.edited_toml import read_toml
 
 
 class Settings(BaseModel):
@@ -42,14 +42,12 @@ def checked_settings(values: dict[str, object], place: str) -> Settings:
 
 
 def read_settings(path: Path) -> Settings:
-    try:
-        return checked_settings(tomllib.loads(decode(path.read_bytes())) if path.exists() else {}, str(path))
-    except tomllib.TOMLDecodeError as error:
-        raise ProjectError(f"{path}: {error}. Mend the line, or delete the file to use the defaults.") from None
+    return checked_settings(read_toml(path, ProjectError)[0] if path.exists() else {}, str(path))
 
 
 def write_settings(path: Path, settings: Settings) -> None:
     document = tomlkit.document()
     for name, field in Settings.model_fields.items():
         document.add(tomlkit.comment(field.description or "")).add(name, getattr(settings, name)).add(tomlkit.nl())
-    path.write_text(tomlkit.dumps(document), encoding="utf-8")
+    with replacing(path) as new:
+        new.write_text(tomlkit.dumps(document), encoding="utf-8")

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from sqlalchemy import delete, func, insert, select
 
 from relatum.document import Document
 from relatum.models.base import TrainOptions
+from relatum.progress import log
 from relatum.project.database import Database, now
 from relatum.project.documents import digest
 from relatum.project.tables import removals, trainings
@@ -59,7 +60,15 @@ class TrainedModels:
     def train(self, job: Job, types: Types, answers: int, trainer: Trainer, wait: bool) -> None:
         """Run the job unless the newest model comes from the very same. Without `wait`, `filelock.Timeout` may come."""
         self._folder.mkdir(exist_ok=True)
-        with FileLock(self._folder / "lock", blocking=wait):
+        lock = FileLock(self._folder / "lock")
+        try:
+            held = lock.acquire(blocking=False)
+        except Timeout:
+            if not wait:
+                raise
+            log.info("This project is being trained already, perhaps by its page. Waiting for that to end.")
+            held = lock.acquire()
+        with held:
             if (newest := self.newest()) and newest.fingerprint == job.fingerprint:
                 return
             removed, name = self._database.value(select(func.count(removals.c.id))), f"model-{secrets.token_hex(4)}"

@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 from relatum.active.questions import Question
 from relatum.errors import ProjectError, RelatumError
 from relatum.progress import log
+from relatum.project.background import give_way
 from relatum.project.cards import Card, to_card
 from relatum.project.learning import Learning
 from relatum.project.pool import CAPACITY, Pool
@@ -150,7 +151,7 @@ class Workbench:
         self._changed.notify_all()
 
     def _work(self) -> None:
-        busy = True
+        busy, is_starting = True, True
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._news or self._closed, 0 if busy else LOOK_AROUND_SECONDS)
@@ -171,6 +172,9 @@ class Workbench:
                 busy = False
                 problems.append(error)
             self._report(problems)
+            if is_starting and self._serving:  # until now, somebody was waiting for this thread
+                is_starting = False
+                give_way()
 
     def _look_around(self) -> None:
         self._looked_around = time.monotonic() if not self.problem else 0

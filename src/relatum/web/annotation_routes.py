@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
 from urllib.parse import unquote
 
@@ -34,6 +33,7 @@ class _Caller:
     bench: Workbench
     name: str
     page: str
+    manages: bool
 
 
 async def _caller(
@@ -46,10 +46,21 @@ async def _caller(
     state = request.app.state
     if project and project != state.bench.project.identity:
         raise HTTPException(409, "This address now serves another project. Reload the page to work on that one.")
-    return _Caller(state.bench, request.scope["user"] or unquote(annotator).strip() or state.default_annotator, page)
+    linked = request.scope["user"]
+    name = linked or unquote(annotator).strip() or state.default_annotator
+    return _Caller(state.bench, name, page, manages=not linked or linked in state.managers)
 
 
 Caller = Annotated[_Caller, Depends(_caller)]
+
+
+async def _manager(caller: Caller) -> _Caller:
+    if not caller.manages:
+        raise HTTPException(403, "Only a manager's link can do this. Start the server with --manager NAME to get one.")
+    return caller
+
+
+Manager = Annotated[_Caller, Depends(_manager)]
 router = APIRouter()
 
 
@@ -67,6 +78,7 @@ def state(caller: Caller, request: Request) -> Response:
             "name": project.path.resolve().name,
             "annotator": caller.name,
             "linked": bool(request.scope["user"]),
+            "manages": caller.manages,
             "documents": len(project.documents),
             "answers": project.log.count(),
             "schema": schema_version(project.types()),
@@ -142,7 +154,7 @@ def schema(caller: Caller) -> Response:
 
 
 @router.post("/schema")
-def edit_schema(caller: Caller, form: SchemaForm) -> None:
+def edit_schema(caller: Manager, form: SchemaForm) -> None:
     save_form(caller.bench.project, form)
     caller.bench.refresh()
 
@@ -153,12 +165,12 @@ def schemas() -> Response:
 
 
 @router.get("/documents")
-def documents(caller: Caller, containing: str = Query("", max_length=1000)) -> Response:
+def documents(caller: Manager, containing: str = Query("", max_length=1000)) -> Response:
     return _reply(caller.bench.project.documents.names(containing))
 
 
 @router.post("/documents")
-async def add(caller: Caller, request: Request) -> Response:
+async def add(caller: Manager, request: Request) -> Response:
     async with request.form(max_files=MOST_FILES) as form:
         files = [(item.filename or "", item.file) for item in form.getlist("files") if isinstance(item, UploadFile)]
         added, unreadable = await run_in_threadpool(transfers.add_files, caller.bench.project, files)
@@ -167,7 +179,7 @@ async def add(caller: Caller, request: Request) -> Response:
 
 
 @router.post("/removal")
-def remove(caller: Caller, name: Annotated[str, Body(embed=True)]) -> None:
+def remove(caller: Manager, name: Annotated[str, Body(embed=True)]) -> None:
     caller.bench.project.remove([caller.bench.project.documents.number(name)])
     caller.bench.refresh()
 
@@ -184,8 +196,8 @@ def graph(caller: Caller) -> Response:
 
 
 @router.get("/export")
-def export(caller: Caller, content: transfers.Content, format: str) -> Response:
-    scratch = TemporaryDirectory(prefix="relatum-")  # it also goes if the export fails
+def export(caller: Manager, content: transfers.Content, format: str) -> Response:
+    scratch = transfers.scratch_folder(caller.bench.project)  # it also goes if the export fails
     path, losses = transfers.export(caller.bench.project, content, format, Path(scratch.name))
     headers = {"x-file-name": path.name, "x-left-out": json.dumps(losses), "cache-control": "no-store"}
     return FileResponse(path, filename=path.name, headers=headers, background=BackgroundTask(scratch.cleanup))

@@ -6,6 +6,7 @@ import { Outbox } from "./outbox.js";
 import { Queue } from "./queue.js";
 import { call, Refusal } from "./server.js";
 import { language, say } from "./texts/index.js";
+import { explained } from "./texts/messages.js";
 
 export class App {
   /** @param {State} state @param {Schema} schema @param {() => void} changed */
@@ -30,7 +31,8 @@ export class App {
       if (isEdited) this.schema = await call("schema");
       if (isEdited || state.documents < this.state.documents) this.queue.startAfresh();
       const { failure } = state.training;
-      if (failure && failure !== this.state.training.failure) this.complain(say("trainingFailed", failure));
+      const isNew = failure && failure !== this.state.training.failure;
+      if (isNew) this.complain(say("trainingFailed", explained(failure)));
       [this.state, this.unreachable] = [state, null];
     } catch (error) {
       this.unreachable = error instanceof Refusal ? error : new Refusal("", 0);

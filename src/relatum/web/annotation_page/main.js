@@ -6,6 +6,7 @@ import { button, div, element, fill, message, span } from "./dom.js";
 import { keyOf } from "./keys.js";
 import { call, caller, pause, Refusal } from "./server.js";
 import { language, LANGUAGES, say, setLanguage } from "./texts/index.js";
+import { explained } from "./texts/messages.js";
 import { askView } from "./views/ask.js";
 import { correctView } from "./views/correct.js";
 import { graphView } from "./views/graph.js";
@@ -136,7 +137,7 @@ function drawState() {
   trainingMark.textContent = state.training.running ? `↻ ${say("trainingMark")}` : "";
   const lasting = [
     obstacle && reasonOf(obstacle) + (waiting ? ` ${say("answersKept", waiting)}` : ""),
-    state.problem,
+    state.problem && explained(state.problem),
   ].flatMap((text) => text || []);
   if (shownNotices !== String([lasting, app.errors])) {
     shownNotices = String([lasting, app.errors]);

@@ -5,7 +5,7 @@ import { afterPaint, caller, newToken, pause, Refusal, request } from "./server.
 
 const RETRY_MS = 700;
 const PATIENCE_MS = 20_000;
-const NEVER_ACCEPTED = 422;
+const NEVER_ACCEPTED = [413, 422];
 
 /** @typedef {{path: string, body: object, annotator: string}} Letter */
 
@@ -52,7 +52,7 @@ export class Outbox {
       await request(path, body, { annotator, signal: AbortSignal.timeout(PATIENCE_MS) });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      if (error.status !== NEVER_ACCEPTED) {
+      if (!NEVER_ACCEPTED.includes(error.status)) {
         this.obstacle = error;
         this.listeners.changed();
         return false;

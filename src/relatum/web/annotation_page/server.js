@@ -1,4 +1,5 @@
 // @ts-check
+import { explained } from "./texts/messages.js";
 
 /** A random name. `crypto.randomUUID` is missing on plain HTTP between machines. */
 export function newToken() {
@@ -34,7 +35,7 @@ export async function request(path, body, { annotator = caller.annotator, ...opt
   });
   if (response.ok) return response;
   const reason = await response.json().catch(() => ({ detail: response.statusText }));
-  throw new Refusal(String(reason.detail), response.status);
+  throw new Refusal(explained(String(reason.detail)), response.status);
 }
 
 /** @param {Parameters<typeof request>} parameters @returns {Promise<any>} */

@@ -71,6 +71,7 @@ export interface State {
   name: string;
   annotator: string;
   linked: boolean;
+  manages: boolean;
   documents: number;
   answers: number;
   schema: string;

@@ -165,6 +165,8 @@ export const en = {
 
   // Set up
   setupTitle: "Set up the project",
+  managersOnly:
+    "Your link is for answering. Changing the documents or the types, and exporting, need a link made with --manager.",
   startAnswering: "Start answering",
   seeGraph: "Extract and explore",
   documents: "Documents",
@@ -172,7 +174,7 @@ export const en = {
   chooseFiles: "Choose files",
   fileKinds:
     "Text, Word, PDF, web pages, CSV, JSONL, zip, or labels from another tool. They stay on the machine that runs relatum.",
-  tooLarge: "That is over 250 MB. Drop fewer files at a time, or use “relatum add”.",
+  tooLarge: "That is over 250 MB or 20,000 files. Drop fewer files at a time, or use “relatum add”.",
   reading: "Reading {0} file…|Reading {0} files…",
   added: "{0} document added.|{0} documents added.",
   alreadyThere: "Already in the project: {0}.",

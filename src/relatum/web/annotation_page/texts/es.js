@@ -168,6 +168,8 @@ export const es = {
 
   // Set up
   setupTitle: "Preparar el proyecto",
+  managersOnly:
+    "Su enlace sirve para responder. Para cambiar los documentos o los tipos, o exportar, hace falta un enlace creado con --manager.",
   startAnswering: "Empezar a responder",
   seeGraph: "Extraer y explorar",
   documents: "Documentos",
@@ -175,7 +177,7 @@ export const es = {
   chooseFiles: "Elegir archivos",
   fileKinds:
     "Texto, Word, PDF, páginas web, CSV, JSONL, zip o anotaciones de otra herramienta. Todo queda en la máquina donde corre relatum.",
-  tooLarge: "Son más de 250 MB. Suelte menos archivos cada vez, o use «relatum add».",
+  tooLarge: "Son más de 250 MB o 20 000 archivos. Suelte menos archivos cada vez, o use «relatum add».",
   reading: "Leyendo {0} archivo…|Leyendo {0} archivos…",
   added: "{0} documento añadido.|{0} documentos añadidos.",
   alreadyThere: "Ya en el proyecto: {0}.",

@@ -170,6 +170,8 @@ export const fr = {
 
   // Set up
   setupTitle: "Préparer le projet",
+  managersOnly:
+    "Votre lien sert à répondre. Pour modifier les documents ou les types, ou exporter, il faut un lien créé avec --manager.",
   startAnswering: "Commencer à répondre",
   seeGraph: "Extraire et explorer",
   documents: "Documents",
@@ -177,7 +179,7 @@ export const fr = {
   chooseFiles: "Choisir des fichiers",
   fileKinds:
     "Texte, Word, PDF, pages web, CSV, JSONL, zip, ou annotations d’un autre outil. Tout reste sur la machine où tourne relatum.",
-  tooLarge: "Cela dépasse 250 Mo. Déposez moins de fichiers à la fois, ou utilisez « relatum add ».",
+  tooLarge: "Cela dépasse 250 Mo ou 20 000 fichiers. Déposez moins de fichiers à la fois, ou utilisez « relatum add ».",
   reading: "Lecture de {0} fichier…|Lecture de {0} fichiers…",
   added: "{0} document ajouté.|{0} documents ajoutés.",
   alreadyThere: "Déjà dans le projet : {0}.",

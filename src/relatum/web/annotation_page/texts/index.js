@@ -11,9 +11,17 @@ const wanted = [localStorage.getItem("relatum language") ?? "", ...navigator.lan
 export let language = /** @type {Language} */ (wanted.find((code) => code in TEXTS) ?? "en");
 document.documentElement.lang = language;
 
+// Making these takes many milliseconds, which must not fall on a key press.
+const formatsOf = (/** @type {Language} */ code) => ({
+  plurals: new Intl.PluralRules(code),
+  numbers: new Intl.NumberFormat(code),
+});
+let formats = formatsOf(language);
+
 /** @param {Language} code */
 export function setLanguage(code) {
   document.documentElement.lang = language = code;
+  formats = formatsOf(code);
   localStorage.setItem("relatum language", code);
 }
 
@@ -23,8 +31,9 @@ export function setLanguage(code) {
  */
 export function say(name, ...values) {
   const [one, other] = TEXTS[language][name].split("|");
-  const text = other && new Intl.PluralRules(language).select(Number(values[0])) !== "one" ? other : one;
-  return text.replace(/\{(\d)\}/g, (_, index) => values[index].toLocaleString(language));
+  const text = other && formats.plurals.select(Number(values[0])) !== "one" ? other : one;
+  const shown = values.map((value) => (typeof value === "number" ? formats.numbers.format(value) : value));
+  return text.replace(/\{(\d)\}/g, (_, index) => shown[index]);
 }
 
 /** @param {number} value */

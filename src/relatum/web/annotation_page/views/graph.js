@@ -5,6 +5,7 @@
 import { button, div, element, fill, message, note, span } from "../dom.js";
 import { call, newToken } from "../server.js";
 import { language, say } from "../texts/index.js";
+import { explained } from "../texts/messages.js";
 
 /** @type {Promise<unknown> | undefined} */
 let library;
@@ -60,7 +61,7 @@ export function graphView(app) {
     shownControls = JSON.stringify([extraction, documents]);
     fill(
       controls,
-      extraction.failure && note(extraction.failure),
+      extraction.failure && note(explained(extraction.failure)),
       span("note", say("documentsRead", extraction.running ? extraction.done : extraction.stored, documents)),
       extraction.running && element("progress", { value: extraction.done, max: documents }),
       extraction.running

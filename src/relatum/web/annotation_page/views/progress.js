@@ -4,6 +4,7 @@
 import { button, div, element, fill, message, note, panel, span, svg, table } from "../dom.js";
 import { call } from "../server.js";
 import { decimal, say } from "../texts/index.js";
+import { explained, translated } from "../texts/messages.js";
 
 /** @param {App} app @returns {Part} */
 export function progressView(app) {
@@ -56,8 +57,8 @@ export function progressView(app) {
       training,
       element("p", {}, now.running ? say("trainingFor", now.seconds ?? 0) : idle),
       now.running && element("progress", { "aria-label": say("training") }),
-      now.doing && note(now.doing),
-      now.failure && element("p", {}, say("trainingFailed", now.failure)),
+      now.doing && note(translated(now.doing)),
+      now.failure && element("p", {}, say("trainingFailed", explained(now.failure))),
       contest &&
         element(
           "p",

@@ -1,15 +1,20 @@
 // @ts-check
 /** @import { App } from "../app.js" */
 /** @import { Part } from "../types" */
-import { button, div, element, fill, note, panel, span } from "../dom.js";
+import { button, div, element, fill, message, note, panel, span } from "../dom.js";
 import { call, request } from "../server.js";
 import { say } from "../texts/index.js";
+import { explained } from "../texts/messages.js";
 import { schemaEditor } from "./schema.js";
 
-const LARGEST_UPLOAD = 250e6;
+const [LARGEST_UPLOAD, MOST_FILES] = [250e6, 20_000];
+
+/** @param {string} text from the server */
+const notice = (text) => div("notice", explained(text));
 
 /** @param {App} app @returns {Part} */
 export function setupView(app) {
+  if (!app.state.manages) return { root: message(say("setupTitle"), say("managersOnly")) };
   const [documents, schema, next] = [documentsPart(app), schemaEditor(app), div("row next")];
   const steps = [
     element("a", { class: "primary", href: "#ask" }, say("startAnswering")),
@@ -77,7 +82,8 @@ function documentsPart(app) {
   /** @param {[File, string][]} files */
   async function upload(files) {
     if (!files.length) return;
-    if (files.reduce((sum, [file]) => sum + file.size, 0) > LARGEST_UPLOAD) return app.complain(say("tooLarge"));
+    const size = files.reduce((sum, [file]) => sum + file.size, 0);
+    if (size > LARGEST_UPLOAD || files.length > MOST_FILES) return app.complain(say("tooLarge"));
     const form = new FormData();
     for (const [file, path] of files) form.append("files", file, path);
     fill(outcome, note(say("reading", files.length)), element("progress", {}));
@@ -89,7 +95,7 @@ function documentsPart(app) {
       added.new_types.length && say("newTypes", added.new_types.join(", ")),
     ];
     fill(outcome, element("p", {}, [`✓ ${say("added", added.new)}`, ...remarks.filter(Boolean)].join(" ")));
-    outcome.append(...unreadable.map((/** @type {string} */ text) => div("notice", text)));
+    outcome.append(...unreadable.map(notice));
     app.queue.startAfresh();
     await Promise.all([app.refresh(), list()]);
   }
@@ -164,12 +170,7 @@ function exportsPart(app) {
     const href = URL.createObjectURL(await response.blob());
     element("a", { href, download: response.headers.get("x-file-name") ?? "" }).click();
     URL.revokeObjectURL(href);
-    fill(
-      outcome,
-      ...JSON.parse(response.headers.get("x-left-out") ?? "[]").map((/** @type {string} */ text) =>
-        div("notice", text),
-      ),
-    );
+    fill(outcome, ...JSON.parse(response.headers.get("x-left-out") ?? "[]").map(notice));
   }
 
   const rows = /** @type {const} */ (["graph", "facts", "labels"]).map((content) => {
