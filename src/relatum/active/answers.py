@@ -1,27 +1,12 @@
-"""From a log of answers to what is known: who is believed, and the partly judged documents that follow."""
+"""A log of answers: who is believed, and where annotators differ."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 from itertools import combinations
 
-from relatum.active.questions import Answer, PairQuestion, QuestionKey, SentenceQuestion
-from relatum.document import (
-    Document,
-    Entity,
-    JudgedMention,
-    JudgedPair,
-    JudgedStretch,
-    Judgement,
-    Relation,
-    Spans,
-    Types,
-    on_offer,
-)
-from relatum.schema import Schema
-
-Mention = tuple[Spans, str]
-Link = tuple[Mention, str, Mention]
+from relatum.active.known import mention_of, to_document
+from relatum.active.questions import Answer, QuestionKey, SentenceQuestion
+from relatum.document import Document
 
 
 def standing(answers: Iterable[Answer]) -> list[Answer]:
@@ -56,78 +41,6 @@ def by_sentence(answers: Iterable[Answer]) -> dict[str, list[Answer]]:
 def to_documents(answers: Iterable[Answer]) -> list[Document]:
     """A document for each answered sentence, with the sentence's key as its id."""
     return [to_document(group) for group in by_sentence(standing(answers)).values()]
-
-
-def to_document(answers: Sequence[Answer], schema: Schema | None = None) -> Document:
-    """What the standing answers about one sentence say, of the schema's types. In a conflict the later is believed."""
-    known = _Known()
-    for answer in answers:
-        if isinstance(answer.question, PairQuestion):
-            known.take_pair(answer.question, answer)
-        else:
-            known.take_sentence(answer.question, answer)
-    if schema:
-        known.mentions = {mention for mention in known.mentions if mention[1] in schema.entity_names}
-        known.links = {link: found for link, found in known.links.items() if link[1] in schema.relation_names}
-    sentence = answers[0].question.sentence
-    return known.document(sentence.text, sentence.key)
-
-
-class _Known:
-    def __init__(self) -> None:
-        self.mentions: set[Mention] = set()
-        self.wrong: set[Mention] = set()
-        self.links: dict[Link, Relation] = {}
-        self.pairs: dict[tuple[Mention, Mention], tuple[str, ...]] = {}
-        self.stretches: list[JudgedStretch] = []
-
-    def take_pair(self, question: PairQuestion, answer: Answer) -> None:
-        if answer.wrong_entities:
-            self.wrong.update(map(mention_of, answer.wrong_entities))
-            self.mentions -= self.wrong
-            return
-        head, tail = mention_of(question.head), mention_of(question.tail)
-        self.mentions |= {head, tail}
-        self.wrong -= {head, tail}
-        for ends in (head, tail), (tail, head):
-            self.pairs[ends] = question.relation_types
-            for label in question.relation_types:
-                self.links.pop((ends[0], label, ends[1]), None)
-        for said in answer.statements:
-            link = (tail, said.label, head) if said.reverse else (head, said.label, tail)
-            self.links[link] = Relation(said.label, 0, 0, status=said.status)
-
-    def take_sentence(self, question: SentenceQuestion, answer: Answer) -> None:
-        if answer.complete:
-            self.stretches.append(
-                JudgedStretch((0, len(question.sentence.text)), question.entity_types, question.relation_types)
-            )
-            self._forget(question.entity_types, question.relation_types)
-        listed = [mention_of(entity) for entity in answer.entities]
-        self.mentions.update(listed)
-        self.wrong -= self.mentions
-        for relation in answer.relations:
-            self.links[listed[relation.head], relation.label, listed[relation.tail]] = relation
-
-    def _forget(self, entity_types: Types, relation_types: Types) -> None:
-        self.mentions = {mention for mention in self.mentions if not on_offer(mention[1], entity_types)}
-        self.links = {link: found for link, found in self.links.items() if not on_offer(link[1], relation_types)}
-
-    def document(self, text: str, key: str) -> Document:
-        place = {mention: number for number, mention in enumerate(sorted(self.mentions))}
-        relations = [
-            replace(relation, head=place[head], tail=place[tail], score=None)
-            for (head, _, tail), relation in self.links.items()
-            if head in place and tail in place
-        ]
-        judged: list[Judgement] = [*self.stretches]
-        judged += [JudgedMention(spans, (label,)) for spans, label in sorted(self.wrong)]
-        judged += [JudgedPair(place[h], place[t], types) for (h, t), types in self.pairs.items() if {h, t} <= {*place}]
-        return Document(text, key, {}, [Entity(label, spans) for spans, label in place], relations, judged)
-
-
-def mention_of(entity: Entity) -> Mention:
-    return entity.spans, entity.label
 
 
 def _votes(answers: Iterable[Answer]) -> dict[QuestionKey, list[Answer]]:

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from relatum.active.advice import History, advise
-from relatum.active.answers import to_document
 from relatum.active.choice import Fitted, Takeover, best_model, cast
-from relatum.active.entries import Entry, Preparer, Tagger, in_context
+from relatum.active.entries import Entry, Preparer, Tagger
 from relatum.active.estimates import audit_weights, proportion
+from relatum.active.known import in_context, to_document
 from relatum.active.questions import Answer, SentenceQuestion
 from relatum.active.reports import Quality, Report
 from relatum.document import Document

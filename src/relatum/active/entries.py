@@ -12,9 +12,10 @@ from safetensors.numpy import load, save
 
 from relatum import __version__
 from relatum.active.cues import Cues
+from relatum.active.known import corrected
 from relatum.active.questions import PairKey, Sentence, pair_key
 from relatum.active.repeats import lot
-from relatum.document import Document, Entity, JudgedMention, JudgedPair, JudgedStretch, on_offer, surface
+from relatum.document import Document, Entity, surface
 from relatum.models.base import Model
 from relatum.models.joint.passages import Passage, SpanIndex
 from relatum.models.quick.blend import Blend, Member
@@ -181,42 +182,6 @@ class Preparer:
 
 def is_for_audits(sentence: Sentence) -> bool:
     return not sentence.searched and lot(sentence.text, "audit") < AUDITED_SHARE
-
-
-def corrected(found: Sequence[Entity], known: Document | None) -> tuple[Entity, ...]:
-    """The entities in text order, less those that answers ruled out, plus those that they added."""
-    known = known or Document("")
-    listed = {(entity.spans, entity.label): entity for entity in known.entities or []}
-
-    def is_ruled_out(entity: Entity) -> bool:
-        return any(
-            on_offer(entity.label, judged.entity_types)
-            and (judged.spans == entity.spans if isinstance(judged, JudgedMention) else _holds(judged, entity))
-            for judged in known.judgements()
-            if not isinstance(judged, JudgedPair)
-        )
-
-    kept = listed | {(e.spans, e.label): e for e in found if (e.spans, e.label) in listed or not is_ruled_out(e)}
-    return tuple(sorted(kept.values(), key=lambda entity: (entity.start, -entity.end, entity.label)))
-
-
-def _holds(stretch: JudgedStretch, entity: Entity) -> bool:
-    return stretch.span[0] <= entity.start and entity.end <= stretch.span[1]
-
-
-def in_context(known: Document, entities: Sequence[Entity]) -> Document:
-    """What is known, with the sentence's other entities beside it: a pair is read in their light."""
-    places = {(entity.spans, entity.label): number for number, entity in enumerate(entities)}
-    moved = [places[entity.spans, entity.label] for entity in known.entities or []]
-    return replace(
-        known,
-        entities=list(entities),
-        relations=[replace(r, head=moved[r.head], tail=moved[r.tail]) for r in known.relations or []],
-        judged=[
-            replace(j, head=moved[j.head], tail=moved[j.tail]) if isinstance(j, JudgedPair) else j
-            for j in known.judgements()
-        ],
-    )
 
 
 def link_scores(model: Model, links: Links, documents: Sequence[Document], ends: Sequence[np.ndarray]) -> np.ndarray:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from relatum.active.answers import mention_of
 from relatum.active.entries import is_for_audits
+from relatum.active.known import mention_of
 from relatum.active.questions import Answer, PairQuestion, Question, Sentence, SentenceQuestion, Statement
 from relatum.document import Document, JudgedStretch
 from relatum.schema import Schema

@@ -7,8 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from relatum.active.answers import by_sentence, to_document
-from relatum.active.entries import Entry, Preparer, Tagger, in_context
+from relatum.active.answers import by_sentence
+from relatum.active.entries import Entry, Preparer, Tagger
+from relatum.active.known import in_context, to_document
 from relatum.active.questions import Answer, Sentence
 from relatum.active.repeats import lot
 from relatum.document import Document, JudgedStretch

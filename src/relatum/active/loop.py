@@ -11,11 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from relatum.active import choice
-from relatum.active.answers import standing, to_document
+from relatum.active.answers import standing
 from relatum.active.audits import audit_report
 from relatum.active.choice import Fitted, Takeover
 from relatum.active.cues import cue_words, meaning
-from relatum.active.entries import Entry, Preparer, in_context
+from relatum.active.entries import Entry, Preparer
+from relatum.active.known import in_context, to_document
 from relatum.active.learner import Learner
 from relatum.active.ledger import Ledger, split_audits
 from relatum.active.lessons import fold_of
