@@ -138,6 +138,21 @@ def test_label_studio_is_told_what_does_not_fit(client, configuration, cause):
     assert (answer.status_code, cause in answer.json()["detail"]) == (422, True)
 
 
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ({"tasks": [{"data": {}}] * 10_001}, "10,001 tasks"),
+        ({"tasks": [{"data": {"text": "a" * 500_001}}] * 2}, "1,000,002 characters"),
+        ({"tasks": [], "label_config": "<Labels>" * 101 + "</Labels>" * 101}, "100 <Labels> tags"),
+        ({"tasks": [{"data": {"image": "a" * (8 << 20)}}]}, "8,388,608 bytes"),
+    ],
+    ids=range(4),
+)
+def test_label_studio_is_held_to_the_limits_too(client, body, cause):
+    answer = client.post("/predict", json=body)
+    assert (answer.status_code, cause in answer.json()["detail"]) == (413, True)
+
+
 def test_label_studio_events_are_acknowledged(client):
     assert client.post("/webhook", json={"action": "ANNOTATION_CREATED"}).status_code == 201
     assert client.post("/webhook", json={"action": "PROJECT_UPDATED"}).json() == {"status": "Unknown event"}

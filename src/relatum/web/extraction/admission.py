@@ -49,10 +49,13 @@ class Admission:
 
 
 def check_size(texts: list[str]) -> None:
-    for count, limit, unit in (len(texts), MAX_TEXTS, "texts"), (sum(map(len, texts)), MAX_CHARACTERS, "characters"):
-        if count > limit:
-            fix = "Send less at a time, or use `relatum extract`."
-            raise HTTPException(413, f"The request has {count:,} {unit}, and the limit is {limit:,}. {fix}")
+    if (count := sum(map(len, texts))) > MAX_CHARACTERS:
+        raise _too_many(count, "characters", MAX_CHARACTERS)
+
+
+def _too_many(count: int, unit: str, limit: int) -> HTTPException:
+    fix = "Send less at a time, or use `relatum extract`."
+    return HTTPException(413, f"The request has {count:,} {unit}, and the limit is {limit:,}. {fix}")
 
 
 def _parse(data: bytearray, shape: type[Body]) -> Body:
@@ -61,5 +64,7 @@ def _parse(data: bytearray, shape: type[Body]) -> Body:
         return shape.model_validate_json(data.removeprefix(b"\xef\xbb\xbf"))
     except ValidationError as error:
         fault = error.errors(include_input=False)[0]
+        if fault["type"] == "too_long":
+            raise _too_many(fault["ctx"]["actual_length"], str(fault["loc"][0]), fault["ctx"]["max_length"]) from None
         place = ".".join(map(str, fault["loc"]))[:100] or "the body"
         raise HTTPException(422, f"In {place}: {fault['msg']}. {shape.__doc__}") from None

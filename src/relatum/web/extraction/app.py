@@ -24,6 +24,7 @@ class Texts(BaseModel):
 
     texts: list[str] = Field(
         fail_fast=True,
+        max_length=MAX_TEXTS,
         description=f"At most {MAX_TEXTS:,} texts and {MAX_CHARACTERS:,} characters in all.",
         examples=[["Claire Morel dirige Aquitel."]],
     )

@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import Any
 from xml.etree import ElementTree
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, Field
 
@@ -15,10 +15,11 @@ from relatum.formats.checks import marked_label
 from relatum.formats.label_studio import to_result
 from relatum.progress import log
 from relatum.schema import Schema, label_key
-from relatum.web.extraction.admission import Admission, check_size
+from relatum.web.extraction.admission import MAX_TEXTS, Admission, check_size
 from relatum.web.extraction.batching import Batcher
 
 UNNAMED_COLUMN = "$undefined$"  # where Label Studio puts the lines of an uploaded text file
+MAX_CONFIGURATION, MAX_LABEL_SETS = 1_000_000, 100  # characters, and <Labels> tags
 TRAINING_EVENTS = ("ANNOTATION_CREATED", "ANNOTATION_UPDATED", "ANNOTATION_DELETED", "START_TRAINING")
 
 
@@ -35,7 +36,7 @@ class Task(BaseModel):
 class Tasks(BaseModel):
     """Send {"tasks": [{"data": {"text": "..."}}], "label_config": "<View>...</View>"}."""
 
-    tasks: list[Task] = Field(fail_fast=True)
+    tasks: list[Task] = Field(fail_fast=True, max_length=MAX_TEXTS)
     label_config: str | None = None
 
 
@@ -90,6 +91,9 @@ def label_studio_routes(admission: Admission, batcher: Batcher, version: str) ->
 def _configuration(xml: str | None, schema: Schema) -> Configuration:
     if not xml:
         return Configuration("label", "text", "text", {}, {})
+    if len(xml) > MAX_CONFIGURATION or xml.count("<Labels") > MAX_LABEL_SETS:
+        limits = f"{MAX_CONFIGURATION:,} characters or {MAX_LABEL_SETS} <Labels> tags"
+        raise HTTPException(413, f"The labelling configuration has over {limits}. Shorten it.")
     if "<!DOCTYPE" in xml:
         raise InputError("The labelling configuration has a DOCTYPE. Remove it.")
     try:
