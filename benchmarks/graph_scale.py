@@ -1,6 +1,7 @@
 """Time `relatum graph` on generated extraction results: each export, the page, or the index of an archive.
 
 Usage: python benchmarks/graph_scale.py [--relations 1000000] [--per-document 4] [--filler 0] [--page] [ENDING...]
+       python benchmarks/graph_scale.py --build-once
        python benchmarks/graph_scale.py --relations 10000000 --index
 
 The data is generated, so no corpus is needed. Some names are far commoner than others, as in news; a person's
@@ -8,7 +9,9 @@ later mentions are surnames; one article in twenty is a reprint. Most edges have
 """
 
 import argparse
+import gc
 import random
+import resource
 import shutil
 import tempfile
 import time
@@ -68,6 +71,10 @@ def articles(relations: int, per_document: int = 4, filler: int = 0) -> Iterator
 
 def row(name: str, written: Path, *arguments: object) -> list[str]:
     wall, cpu, megabytes = run_relatum("graph", *arguments)
+    return cells(name, written, wall, cpu, megabytes)
+
+
+def cells(name: str, written: Path, wall: float, cpu: float, megabytes: float) -> list[str]:
     size = sum(file.stat().st_size for file in list(written.rglob("*")) or [written])
     return [name, f"{wall:.1f} s", f"{cpu:.1f} s", f"{megabytes:.0f} MB", f"{size / 1e6:.1f} MB"]
 
@@ -76,6 +83,22 @@ def export_rows(facts: Path, endings: list[str]) -> Iterator[list[str]]:
     for ending in endings:
         out = facts.with_name(f"graph.{ending}")
         yield row(out.suffix, out, facts, "--out", out)
+
+
+def shared_export_rows(facts: Path, endings: list[str]) -> Iterator[list[str]]:
+    """Much quicker than a command for each: a row is one shared build plus its own export, and the peak so far."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    import relatum
+    from relatum.graphs.exports import write_graph
+
+    gc.disable()  # as `graph` does until its export is written
+    graph = relatum.graph(facts)
+    build_wall, build_cpu = time.perf_counter() - wall, time.process_time() - cpu
+    for out in (facts.with_name(f"graph.{ending}") for ending in endings):
+        wall, cpu = time.perf_counter() - build_wall, time.process_time() - build_cpu
+        write_graph(graph, out)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        yield cells(out.suffix, out, time.perf_counter() - wall, time.process_time() - cpu, peak)
 
 
 def index_rows(facts: Path, relations: int) -> Iterator[list[str]]:
@@ -91,10 +114,10 @@ def index_rows(facts: Path, relations: int) -> Iterator[list[str]]:
         "No name: relation, date and score": ["--relation", "dirige", "--since", "2026-12", "--min-score", 0.99],
     }
     for name, options in questions.items():
-        _, *cells = row(name, out, facts, "--index", index, *options, "--out", out)
+        _, *figures = row(name, out, facts, "--index", index, *options, "--out", out)
         with out.open("rb") as lines:
             edges = sum(line.startswith(b'{"source"') for line in lines)
-        yield [f"{name} ({edges:,} edges)", *cells]
+        yield [f"{name} ({edges:,} edges)", *figures]
 
 
 def time_page(path: Path) -> None:
@@ -135,6 +158,7 @@ def main() -> None:
     parser.add_argument("--per-document", type=int, default=4)
     parser.add_argument("--filler", type=int, default=0, help="sentences with no relation in each document")
     parser.add_argument("--page", action="store_true", help="also time graph.html in Chromium")
+    parser.add_argument("--build-once", action="store_true", help="share one graph between the exports")
     parser.add_argument("--index", action="store_true", help="time the index and its answers, not the exports")
     parser.add_argument("--keep", type=Path, help="a folder in which the results and the index stay for the next run")
     options = parser.parse_args()
@@ -145,7 +169,8 @@ def main() -> None:
             with facts.open("wb") as file:
                 records = articles(options.relations, options.per_document, options.filler)
                 file.writelines(to_json(record) + b"\n" for record in records)
-        rows = index_rows(facts, options.relations) if options.index else export_rows(facts, options.endings)
+        exports = shared_export_rows if options.build_once else export_rows
+        rows = index_rows(facts, options.relations) if options.index else exports(facts, options.endings)
         print_table(["Run", "Wall", "CPU", "Peak memory", "Size"], rows)
         if options.page:
             time_page(facts.with_name("graph.html"))

@@ -159,6 +159,7 @@ def test_a_merge_confirms_a_namesake_and_an_unused_rule_is_reported(rules, caplo
         ("[merge]\nnames = ['A']", r"Begin each with \[\[merge\]\]"),
         ("[[merge]]\nname = 'A'", "merge 1: unknown key 'name'"),
         ("[[split]]\ndocuments = ['d1']", "split 1 needs name"),
+        pytest.param("merge = " + "[" * 5000, "Corrections are TOML", id="nested"),
         ("[[merge]]\nnames = [['A']]", "Give text in quotes"),
     ],
 )

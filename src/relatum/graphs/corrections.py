@@ -106,7 +106,7 @@ def _is_spelling_of(rule: Rule, spelling: str) -> bool:
 def _read_rules(path: Path) -> list[Rule]:
     try:
         data = tomllib.loads(decode(path.read_bytes()))
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f'{path}: {error}. Corrections are TOML, with straight quotes: names = ["A", "B"]') from error
     rules = []
     for action, tables in data.items():

@@ -23,7 +23,7 @@ def page_data(graph: Graph, schema: Schema | None = None) -> dict[str, Any]:
 
 def write_page(graph: Graph, path: Path) -> None:
     if len(graph.edges) > HEAVY:
-        log.warning(f"With {len(graph.edges):,} edges the page is slow to open. Raise --min-score for a lighter one.")
+        log.warning(f"With {len(graph.edges):,} edges the page is slow to open. Select a part, as with --around.")
     sources = sorted(set(STATIC.glob("*.js")) - set(STATIC.glob("*.min.js")))
     modules = {f"explorer/{file.name}": _module_url(file) for file in sources}
     page = Template(_static("graph.html")).substitute(
