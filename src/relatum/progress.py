@@ -9,7 +9,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
-    from rich.progress import Progress, ProgressColumn
+    from rich.progress import Progress
 
 T = TypeVar("T")
 
@@ -28,17 +28,15 @@ def track(items: Iterable[T], description: str, total: int | None = None) -> Ite
     if not has_bars():
         yield from items
         return
-    from rich.progress import MofNCompleteColumn
-
-    with _bar(MofNCompleteColumn()) as bar:
+    with _bar(counted=True) as bar:
         yield from bar.track(items, total=total, description=description)
 
 
 @contextmanager
-def meter(description: str, total: int) -> Iterator[Callable[[int], None]]:
-    """Give a function that takes each amount done. The time left shows in a bar, or else in the log."""
+def meter(description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """Give a function that takes each amount done. The time left, or the count, shows in a bar or else in the log."""
     if has_bars():
-        with _bar() as bar:
+        with _bar(counted=total is None) as bar:
             task = bar.add_task(description, total=total)
             yield lambda amount: bar.advance(task, amount)
         return
@@ -52,15 +50,19 @@ def meter(description: str, total: int) -> Iterator[Callable[[int], None]]:
             began = reported = now  # the wait for the first result, as a cluster starts, says nothing of the pace
         done += amount
         if done and now - reported >= REPORT_SECONDS:
-            reported, left = now, timedelta(seconds=round((now - began) * (total - done) / done))
-            log.info(f"{description}: {done / total:.1%} done, {left} left.")
+            reported = now
+            if total:
+                left = timedelta(seconds=round((now - began) * (total - done) / done))
+                log.info(f"{description}: {done / total:.1%} done, {left} left.")
+            else:
+                log.info(f"{description}: {done:,} so far.")
 
     yield advance
 
 
-def _bar(*columns: "ProgressColumn") -> "Progress":
+def _bar(counted: bool) -> "Progress":
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import MofNCompleteColumn, Progress
 
-    columns = *Progress.get_default_columns(), *columns
+    columns = *Progress.get_default_columns(), *([MofNCompleteColumn()] if counted else [])
     return Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)

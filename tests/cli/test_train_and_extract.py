@@ -2,6 +2,7 @@ import json
 import socket
 
 import pytest
+from desk import new_project
 from helpers import run
 
 import relatum
@@ -48,7 +49,7 @@ def test_a_bad_line_is_named_and_nothing_is_overwritten(model_folder, tmp_path, 
     bad.write_text('{"text": "Il pleut."}\n' + line + "\n")
     out.write_text("earlier results")
     assert_one_message(run("train", bad, "--out", tmp_path / "model"), "bad.jsonl:2", cause)
-    assert_one_message(run("extract", model_folder, bad, "--out", out), "bad.jsonl:2", cause)
+    assert_one_message(run("extract", model_folder, bad, "--out", out, "--overwrite"), "bad.jsonl:2", cause)
     assert out.read_text() == "earlier results"
     assert not (tmp_path / "model").exists()
 
@@ -78,5 +79,19 @@ def test_mistaken_arguments_get_a_message(model_folder, tmp_path):
     assert_one_message(run("extract", model_folder, text, "--precision", "int4"), "int4", "int8 or fp32")
     assert_one_message(run("extract", model_folder, text, "--keep-entities"), "needs input with entities")
     assert_one_message(run("extract", model_folder, text, "--out", text), "both an input and the output")
+    assert_one_message(run("extract", model_folder, text, "--device", "tpu"), "tpu", "cpu or cuda")
     assert_one_message(run("train", text, "--out", tmp_path / "model"), "article.txt", "no labelled entity")
     assert text.read_text() == "Claire Morel dirige Aquitel."
+
+
+def test_an_absent_gpu_gets_a_message(model_folder, small_encoder, training_documents, tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    relatum.convert(training_documents, gold := tmp_path / "gold.jsonl")
+    for command in (["extract", model_folder, gold], ["train", gold, "--encoder", small_encoder]):
+        assert_one_message(run(*command, "--out", tmp_path / "out", "--device", "cuda"), "GPU", "--device")
+    assert list(tmp_path.iterdir()) == [gold]
+
+
+def test_a_project_takes_no_development_data(training_documents, tmp_path):
+    with new_project(tmp_path / "desk"), pytest.raises(relatum.RelatumError, match="--dev has no use"):
+        relatum.train(tmp_path / "desk", dev=training_documents)

@@ -9,6 +9,7 @@ from relatum.bulk.job import Input, Job
 from relatum.bulk.journal import Journal
 from relatum.bulk.opening import opened
 from relatum.bulk.output import Output, Row
+from relatum.document import Document
 from relatum.errors import InputError
 from relatum.files import replacing
 from relatum.progress import log, meter, track
@@ -42,17 +43,23 @@ def run(job: Job, inputs: Iterable[Input], output: Output, unreadable: Sequence[
 
 
 def _read(job: Job, inputs: Iterable[Input], journal: Journal, unreadable: Sequence[str]) -> None:
+    def prepared(document: Document) -> tuple[str, list[pieces.Piece]]:
+        advance(1)
+        return pieces.heading(document), pieces.split(document, job.model, job.keep_entities)
+
     journal.begin_reading()
     position = 0
-    for place, (documents, path, stamp) in enumerate(track(inputs, "Reading files")):
-        entry = journal.enter(path, stamp, place, position)
-        if entry.count is None:
-            faults = len(unreadable)
-            journal.add(entry, ((pieces.heading(d), pieces.split(d, job.model, job.keep_entities)) for d in documents))
-            if len(unreadable) > faults:
-                journal.distrust(entry)  # so that each run tries it again, and names it again
-        elif entry.first is not None:
-            position = entry.first + entry.count
+    with meter("Listing documents") as advance:
+        for place, (documents, path, stamp) in enumerate(inputs):
+            entry = journal.enter(path, stamp, place, position)
+            if entry.count is None:
+                faults = len(unreadable)
+                journal.add(entry, map(prepared, documents))
+                if len(unreadable) > faults:
+                    journal.distrust(entry)  # so that each run tries it again, and names it again
+            else:
+                advance(entry.count)
+                position = position if entry.first is None else entry.first + entry.count
     journal.end_reading()
 
 
