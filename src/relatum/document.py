@@ -106,6 +106,8 @@ class Document:
 
 def surface(text: str, spans: Spans) -> str:
     """The words of a mention, with one space for each gap."""
+    if len(spans) == 1:
+        return text[spans[0][0] : spans[0][1]]
     return " ".join(text[start:end] for start, end in spans)
 
 

@@ -127,7 +127,7 @@ def respell(documents: Iterable[Document], schema: Schema) -> list[Document]:
 def _commonest_spellings(labels: Iterable[str]) -> dict[str, str]:
     spellings: dict[str, str] = {}
     for label, _ in Counter(labels).most_common():
-        spellings.setdefault(label_key(label), label)
+        spellings.setdefault(label_key(label), normalize("NFC", label).strip())
     return spellings
 
 

@@ -270,7 +270,19 @@ def test_a_typed_spreadsheet(load):
     [document] = load({"labels.csv": "\r\n".join(rows)})
     assert facts(document) == [("Ana", "dirige", "l’Institut Kervaz")]
     assert document.entities[0].spans == ((10, 13),)
-    assert document.judged == [JudgedPair(0, 1), JudgedPair(2, 0)]  # an empty relation is no answer
+    # A row answers for both directions, and an empty relation is no answer.
+    assert document.judged == [JudgedPair(0, 1), JudgedPair(1, 0), JudgedPair(2, 0), JudgedPair(0, 2)]
+
+
+def test_a_type_in_another_case_or_left_out_makes_no_second_mention(load):
+    rows = [f"{ORLA},Orla Fenwyck,Dravix,{label},{kind}" for label, kind in [("a", ""), ("b", "PER"), ("c", "per")]]
+    [document] = load({"x.csv": "\n".join(["sentence,head,tail,relation,head_type", *rows, rows[0]])})
+    assert ([entity.label for entity in document.entities], len(document.relations)) == (["PER", "ENTITY"], 3)
+
+
+def test_ehealth_with_suffixes_in_capitals(load):
+    [document] = load({"input_s.TXT": "Da tos.", "output_a_s.TXT": "1\t3 6\tConcept\ttos", "output_b_s.TXT": ""})
+    assert (names(document), document.relations) == (["tos"], [])
 
 
 def test_a_name_that_is_not_in_its_sentence_names_the_row(load):

@@ -3,6 +3,8 @@
 import gzip
 import io
 import json
+import re
+import zipfile
 
 import docx
 import pytest
@@ -200,3 +202,77 @@ def test_a_scanned_pdf_is_named(load):
 def test_a_damaged_file_gets_one_message(load, name):
     with pytest.raises(InputError, match=name):
         load(name, b"\x1f\x8b\x08broken" if name.endswith(".gz") else b"\x01\0\0broken")
+
+
+def test_a_scan_is_named_despite_its_stamp(load):
+    pdf = FPDF()
+    pdf.add_page()
+    pdf.image(Image.new("L", (21, 29)), 0, 0, pdf.w, pdf.h)
+    pdf.set_font("helvetica")
+    pdf.text(10, 280, "Scanned with PhotoScan")
+    with pytest.raises(InputError, match="Run OCR"):
+        load("scan.pdf", pdf.output())
+
+
+def test_a_stray_byte_garbles_nothing_else(load):
+    assert load("a.txt", SENTENCE.encode() + b" \xab")[0].text == f"{SENTENCE} «"
+
+
+def test_windows_text_that_looks_like_utf8_in_one_line(load):
+    text = "Il a dit «\xa0nous avons\ngagné\xa0»."
+    assert [d.text for d in load("a.txt", text.encode("cp1252"), format="lines")] == text.split("\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("société".encode("cp850"), "MS-DOS or Macintosh"),
+        ("société".encode("mac-roman"), "MS-DOS or Macintosh"),
+        ("société".encode("utf-16")[:-1], "cut or damaged"),
+        (rb"{\rtf1\ansi Il pleut.}", r"does not read \.rtf"),
+    ],
+)
+def test_text_that_would_be_garbled_is_named(load, content, message):
+    with pytest.raises(InputError, match=message):
+        load("a.txt", content)
+
+
+def test_the_first_record_alone_does_not_choose_the_text(load):
+    records = [{"title": "Un titre de presse", "body": body} for body in ("", PARAGRAPH)]
+    assert [document.text for document in load("a.jsonl", "\n".join(map(json.dumps, records)))] == ["", PARAGRAPH]
+
+
+@pytest.mark.parametrize(
+    "obstacle",
+    ["<font size=2>" * 300, "</body></html>", f"<img src='data:image/png;base64,{'A' * 11_000_000}'>"],
+    ids=len,
+)
+def test_a_page_is_read_to_its_end(load, obstacle):
+    [document] = load("a.html", f"<html><body><p>{PARAGRAPH}</p>{obstacle}<p>{SENTENCE}</p></body></html>")
+    assert document.text == f"{PARAGRAPH}\n\n{SENTENCE}"
+
+
+def test_a_page_in_the_encoding_that_it_declares(load):
+    page = '<?xml version="1.0"?><html><head><meta charset="ISO-8859-15"></head><p>Une œuvre à 3 €.</p></html>'
+    assert load("a.html", page.encode("iso-8859-15"))[0].text == "Une œuvre à 3 €."
+
+
+def test_what_a_browser_saves_beside_a_page_is_no_document(load, tmp_path):
+    (tmp_path / "Nomination_fichiers").mkdir()
+    load("Nomination_fichiers/publicité.html", f"<p>{PARAGRAPH}</p>")
+    load("Nomination.html", f"<p>{SENTENCE}</p>")
+    assert [document.text for document in read(tmp_path)] == [SENTENCE]
+
+
+def test_docx_in_strict_open_xml(load):
+    word, usual, strict = docx.Document(), io.BytesIO(), io.BytesIO()
+    word.add_paragraph(SENTENCE)
+    word.core_properties.title = "Nomination"
+    word.save(usual)
+    with zipfile.ZipFile(usual) as parts, zipfile.ZipFile(strict, "w") as archive:
+        for name in parts.namelist():
+            archive.writestr(
+                name, re.sub(rb"schemas.openxmlformats.org/(\w+)/2006", rb"purl.oclc.org/ooxml/\1", parts.read(name))
+            )
+    [document] = load("Mon rapport.DOCX", strict.getvalue())
+    assert (document.text, document.meta) == (SENTENCE, {"title": "Nomination"})

@@ -3,6 +3,7 @@
 import atexit
 import errno
 import gc
+import io
 import logging
 import os
 import sys
@@ -31,8 +32,10 @@ class Commands(TyperGroup):
     def invoke(self, ctx: Any) -> None:
         """Give the system's faults one message. Here, since Typer would end on a closed pipe without any."""
         try:
-            super().invoke(ctx)
-            sys.stdout.flush()
+            try:
+                super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
         except OSError as error:
             place = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes | os.PathLike) else ""
             fix = _FIXES.get(error.errno or 0, "Check the path, its permissions and the free space.")
@@ -61,6 +64,7 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.propagate = False
     atexit.register(gc.freeze)  # taking a model apart piece by piece would only delay the exit
+    sys.stdout = sys.stdout or io.TextIOWrapper(io.BytesIO())  # a scheduler may start us without one
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="relatum")

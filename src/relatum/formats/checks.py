@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from relatum.document import STATUSES, Document, JudgedMention, JudgedPair, Relation, Spans
@@ -138,10 +139,15 @@ def unmarked(relation: Relation) -> Relation:
 
 
 def _check_label(label: Any, score: Any) -> None:
-    if not isinstance(label, str) or not label.strip() or _NOT_IN_A_NAME.search(label):
+    if not (isinstance(label, str) and _is_name(label)):
         raise Invalid(f"the label {shown(label)} is not a name. Give each entity and relation its type.")
     if score is not None and not (isinstance(score, (int, float)) and math.isfinite(score)):
         raise Invalid(f"the score {shown(score)} is not a number. Correct it or leave it out.")
+
+
+@lru_cache(maxsize=1024)
+def _is_name(label: str) -> bool:
+    return bool(label.strip()) and not _NOT_IN_A_NAME.search(label)
 
 
 def _check_ends(pair: Relation | JudgedPair, count: int) -> None:

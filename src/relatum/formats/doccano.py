@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 from relatum.document import Document, Entity, Relation, Span
-from relatum.formats.checks import Invalid, entity_named, identifier, whole
+from relatum.formats.checks import Invalid, check_kinds, entity_named, identifier, whole
 from relatum.formats.dates import with_iso_dates
 from relatum.formats.export import Export
 from relatum.formats.offsets import from_utf16, to_utf16
@@ -33,6 +33,7 @@ def parse(record: Record, source: Source) -> Document:
     if items is None and triples is not None:
         items = [{"start_offset": start, "end_offset": end, "label": label} for start, end, label in triples]
     meta = {key: value for key, value in record.items() if key not in KEYS}
+    check_kinds(text, meta)
     document = Document(text, identifier(record.get("id")), with_iso_dates(meta, source))
     if items is None:
         return document

@@ -8,26 +8,27 @@ from pathlib import Path
 from relatum.document import Document, Entity, Relation, joined_spans, surface
 from relatum.errors import InputError
 from relatum.formats.brat import parse_spans
-from relatum.formats.checks import STATUS_MARK, Invalid, at, check_spans, entity_named
+from relatum.formats.checks import STATUS_MARK, Invalid, at, check_spans, entity_named, shown
 from relatum.formats.export import Export
 from relatum.formats.lines import on_one_line
-from relatum.formats.source import Source
+from relatum.formats.source import Source, with_suffix
 
 SYMMETRIC = "same-as"
 
-_FILE = re.compile(r"(?:input|output_[ab])_(.+)\.txt")
+_FILE = re.compile(r"(?:input|output_[ab])_(.+)\.(?:txt|TXT)")
 
 
 def is_part(path: Path) -> bool:
     match = _FILE.fullmatch(path.name)
-    return match is not None and path.with_name(f"output_a_{match[1]}.txt").exists()
+    return match is not None and with_suffix(path.with_name(f"output_a_{match[1]}.txt"), ".txt").exists()
 
 
 def read(source: Source) -> Iterator[Document]:
     match = _FILE.fullmatch(source.path.name)
     name = match[1] if match else source.path.stem
-    text_file = source.beside(f"input_{name}.txt") if match else source
-    entity_file, relation_file = source.beside(f"output_a_{name}.txt"), source.beside(f"output_b_{name}.txt")
+    parts = (source.path.with_name(f"{part}_{name}.txt") for part in ("input", "output_a", "output_b"))
+    text_file, entity_file, relation_file = (source.beside(with_suffix(part, ".txt").name) for part in parts)
+    text_file = text_file if match else source
     is_submission = not text_file.path.exists()
     sentences = _gold_sentences(source, name) if is_submission else list(_sentences(text_file, name))
     entities: list[list[Entity]] = [[] for _ in sentences]
@@ -73,6 +74,8 @@ def _read_entities(
     places: dict[str, tuple[int, int] | None] = {}
     for number, line in source.held_lines():
         with at(f"{source.name}:{number}", "ehealth-kd"):
+            if line.count("\t") < 2:
+                raise Invalid(f"{shown(line)} is not an entity. Write it as in '1<tab>0 4<tab>Concept<tab>asma'.")
             id, offsets, label, *_ = (column.strip() for column in line.split("\t"))
             spans = sorted((start, end) for start, end in parse_spans(offsets) if start != end)
             places[id] = None
@@ -95,6 +98,8 @@ def _read_relations(source: Source, places: dict[str, tuple[int, int] | None], r
     for number, line in source.held_lines():
         with at(f"{source.name}:{number}", "ehealth-kd"):
             label, *ends = line.strip().rsplit(None, 2)
+            if len(ends) < 2:
+                raise Invalid(f"{shown(line)} is not a relation. Write it as in 'causes<tab>1<tab>2'.")
             head, tail = (entity_named(places, end) for end in ends)
             if head and tail and head[0] != tail[0]:
                 source.note("eHealth-KD relations between two lines, left out")

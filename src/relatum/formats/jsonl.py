@@ -119,6 +119,9 @@ def _each(record: Record, key: str, build: Callable[[Record], T]) -> list[T] | N
 
 
 def _spans(spans: Any) -> Spans:
+    match spans:
+        case [[start, end]] if type(start) is type(end) is int:  # nearly all, in a third of the time
+            return ((start, end),)
     try:
         return tuple(sorted([(whole(start), whole(end)) for start, end in spans]))
     except (TypeError, ValueError):

@@ -6,7 +6,7 @@ from statistics import fmean
 from xml.etree import ElementTree
 
 from relatum.document import Document, Entity, Relation
-from relatum.formats.checks import UNNAMED, UNTYPED, Invalid, entity_named, identifier, marked_label, whole
+from relatum.formats.checks import UNNAMED, UNTYPED, Invalid, check_kinds, entity_named, identifier, marked_label, whole
 from relatum.formats.columns import text_column
 from relatum.formats.dates import with_iso_dates
 from relatum.formats.export import Export, is_predicted
@@ -32,6 +32,7 @@ def parse(record: Record, source: Source) -> Document:
     key = next(iter(data)) if len(data) == 1 else text_column([data], known)
     source.memory["task key"] = key
     text = data.pop(key)
+    check_kinds(text, data)
     document = Document(text, id, with_iso_dates(data, source))
     given = record.get("annotations") or record.get("completions") or []
     done = [annotation for annotation in given if not (annotation.get("was_cancelled") or annotation.get("skipped"))]

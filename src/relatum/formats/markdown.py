@@ -7,8 +7,8 @@ from relatum.document import Document
 from relatum.formats.dates import with_iso_dates
 from relatum.formats.source import Source
 
-_FRONT_MATTER = re.compile(r"--- *\r?\n(.*?)\n---\s", re.DOTALL)
-_FIELD = re.compile(r"^(\w+):[ \t]+(\S.*)", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"--- *[\r\n](.*?)[\r\n]---\s", re.DOTALL)
+_FIELD = re.compile(r"(?<![^\r\n])(\w+):[ \t]+(\S[^\r\n]*)")
 
 
 def read(source: Source) -> Iterator[Document]:

@@ -7,9 +7,11 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise, permutations
 from typing import Any
 
-from relatum.document import Document, Entity, JudgedPair, JudgedStretch, Relation
+from relatum.document import Document, Entity, JudgedPair, JudgedStretch, Relation, Spans
+from relatum.formats.checks import UNTYPED
 from relatum.formats.export import Export
 from relatum.formats.tokens import safe_cuts
+from relatum.schema import label_key
 
 LONGEST_UNCUT = 600  # characters; each record repeats its text, so a longer document is cut into sentences
 MOST_ENTITIES_PAIRED = 30
@@ -22,12 +24,13 @@ class Gathered:
     text: str
     id: str | None
     meta: dict[str, Any] = field(default_factory=dict)
-    positions: dict[Entity, int] = field(default_factory=dict)
+    entities: list[Entity] = field(default_factory=list)
+    positions: dict[Spans, dict[str, int]] = field(default_factory=dict)  # by spans, then by type
     relations: dict[Relation, None] = field(default_factory=dict)
     judged: dict[JudgedPair, None] = field(default_factory=dict)
 
     def add(self, document: Document) -> None:
-        new = [self.positions.setdefault(entity, len(self.positions)) for entity in document.entities or []]
+        new = [self._position(entity) for entity in document.entities or []]
         for relation in document.relations or []:
             self.relations[replace(relation, head=new[relation.head], tail=new[relation.tail])] = None
         for pair in document.judged or []:
@@ -38,7 +41,17 @@ class Gathered:
         if not self.positions:
             return Document(self.text, self.id, self.meta)
         relations = list(self.relations) if self.judged else None
-        return Document(self.text, self.id, self.meta, list(self.positions), relations, list(self.judged))
+        return Document(self.text, self.id, self.meta, self.entities, relations, list(self.judged))
+
+    def _position(self, entity: Entity) -> int:
+        """A type that is typed again in another case, or left out in some rows, makes no second mention."""
+        known, kind = self.positions.setdefault(entity.spans, {}), label_key(entity.label)
+        if known and kind == label_key(UNTYPED):
+            return next(iter(known.values()))
+        if kind not in known:
+            known[kind] = known.pop(label_key(UNTYPED), len(self.entities))
+            self.entities[known[kind] : known[kind] + 1] = [entity]
+        return known[kind]
 
 
 def gather(documents: Iterable[Document]) -> Iterator[Document]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from relatum.document import Document, Entity, JudgedMention, Relation, Spans
-from relatum.formats.checks import UNTYPED, entity_named, identifier, whole
+from relatum.formats.checks import UNTYPED, check_kinds, entity_named, identifier, whole
 from relatum.formats.dates import with_iso_dates
 from relatum.formats.export import Export, is_predicted
 from relatum.formats.offsets import by_their_words
@@ -23,6 +23,7 @@ def claims(record: Record) -> bool:
 
 def parse(record: Record, source: Source) -> Document:
     text, id, meta = record["text"], identifier(record.get("id")), with_iso_dates(record.get("meta") or {}, source)
+    check_kinds(text, meta)
     answer, spans = record.get("answer"), record.get("spans") or []
     if answer != "accept":
         source.note("Prodigy tasks that were rejected or ignored, read without labels", answer is not None)

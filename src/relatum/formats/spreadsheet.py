@@ -112,7 +112,9 @@ def _pair(text: str, cells: Row, source: Source) -> Document:
     spans = min(product(*places), key=_distance)
     entities = [Entity(cells[f"{end}_type"].strip() or UNTYPED, (span,)) for end, span in zip(ends, spans, strict=True)]
     relations = [Relation(label, 0, 1, status=cells["status"].strip().lower() or ASSERTED)] if is_related else []
-    return Document(text, None, {}, entities, relations, [JudgedPair(0, 1)] if plain_name(label) and ends[1:] else [])
+    # A person answers about the pair, whichever name they typed first. Rows with offsets are relatum's own.
+    orders = [JudgedPair(0, 1)] if cells["head_start"].strip() else [JudgedPair(0, 1), JudgedPair(1, 0)]
+    return Document(text, None, {}, entities, relations, [*orders] if plain_name(label) and ends[1:] else [])
 
 
 def _distance(spans: tuple[Span, ...]) -> tuple[bool, int]:
@@ -126,9 +128,11 @@ def _occurrences(text: str, name: str, start: str) -> list[Span]:
     if start.strip() and text.startswith(name, whole(start)):
         return [(whole(start), whole(start) + len(name))]
     searched = text.translate(_LOOK_ALIKES)
-    forms = [normalize(form, name.translate(_LOOK_ALIKES)).split() for form in ("NFC", "NFD")]
-    pattern = "|".join(r"\s+".join(map(re.escape, words)) for words in forms)
-    for flags in (re.NOFLAG, re.IGNORECASE):
+    forms = {tuple(normalize(form, name.translate(_LOOK_ALIKES)).split()) for form in ("NFC", "NFD")}
+    pattern = "|".join(
+        r"\s+".join(map(re.escape, words)) for words in sorted(forms) if len("".join(words)) <= len(text)
+    )
+    for flags in (re.NOFLAG, re.IGNORECASE) if pattern else ():
         matches = re.finditer(rf"(?<!\w)(?:{pattern})(?![\w\u0300-\u036f])", searched, flags)
         if spans := [match.span() for match in islice(matches, MOST_OCCURRENCES)]:
             return spans

@@ -84,10 +84,10 @@ def companions(path: Path) -> list[Path]:
     """The files of labels that are read with this one. They need not exist."""
     if path.suffix.lower() != ".txt":
         return []
-    labels = [path.with_suffix(".ann"), path.with_suffix(".ANN")]
+    labels = [path.with_suffix(".ann")]
     if path.name.startswith("input_"):
         labels += [path.with_name(path.name.replace("input_", f"output_{part}_", 1)) for part in "ab"]
-    return labels
+    return [label.with_suffix(spell(label.suffix)) for label in labels for spell in (str.lower, str.upper)]
 
 
 def _children(folder: Path) -> Iterator[str]:
@@ -113,8 +113,8 @@ def _main_file(path: Path) -> Path | None:
     """The text that a file of labels is read with."""
     if path.suffix.lower() == ".ann":
         return with_suffix(path, ".txt")
-    if path.name.startswith("output_a_"):
-        return path.with_name(path.name.replace("output_a_", "input_", 1))
+    if path.name.startswith("output_a_") and path.suffix.lower() == ".txt":
+        return with_suffix(path.with_name(path.name.replace("output_a_", "input_", 1)), ".txt")
     return None
 
 

@@ -17,6 +17,7 @@ with warnings.catch_warnings(action="ignore"):  # about proxies for its download
 # trafilatura gives a short article up for the whole page, so what is surely not the article goes first.
 _AROUND_THE_ARTICLE = (
     "//*[self::script[not(@type='application/ld+json')] or self::style or self::nav or self::aside or self::footer]",
+    "//script[string-length() - string-length(translate(., '<', '')) > 2000]",  # it would take quadratic time
     "//header[not(ancestor::article or ancestor::main or .//h1)]",
     "//*[@role='navigation' or @role='contentinfo']",
     "//body//*[re:test(concat(@id, ' ', @class), '(^| )(menu|nav|navbar|sidebar|breadcrumbs?|footer|cookies?)( |$)')]"

@@ -93,7 +93,7 @@ def _line_ends_sentence(text: str, gap: re.Match[str], next_word: str) -> bool:
     line = line.rstrip()
     if not line or next_word[:1].islower() or line[-1] in ",-'’(«" or line.split()[-1] in UNFINISHED:
         return False
-    next_line, *later = _LINE_BREAK.split(text[gap.end() : gap.end() + 2 * reach])
+    next_line, *later = _LINE_BREAK.split(text[gap.end() : gap.end() + 2 * reach], maxsplit=2)
     # A wrapped line is full: the next word would not have fitted in the width of its neighbours.
     width = max(len(line), len(next_line), len(earlier[-1]) if earlier else 0)
     is_full = 40 <= width <= LONGEST_WRAPPED_LINE and len(line) + len(next_word) + 4 >= width
