@@ -50,25 +50,29 @@ def two_nodes():
         try:
             for _ in range(2):
                 nodes.add_node(num_cpus=1, include_dashboard=False)
-            yield nodes.address
+            yield nodes
         finally:
             nodes.shutdown()
 
 
-def test_a_cluster_that_loses_a_worker_goes_on_from_a_local_run(
+def test_a_cluster_that_loses_a_worker_and_a_node_goes_on_from_a_local_run(
     two_nodes, model_folder, model, sentence, work, tmp_path, monkeypatch
 ):
     documents, out = [Document(sentence(n), str(n), {"page": n}) for n in range(400)], tmp_path / "facts"
     work.limit = 50
     with pytest.raises(KeyboardInterrupt):
         relatum.extract(model_folder, documents, out)
-    saved = after_each_result(monkeypatch, lambda count: count == 150 and descendants("ray::MapWorker")[0].kill())
-    relatum.extract(model_folder, documents, out, ray=two_nodes)
+    accidents = {
+        150: lambda: descendants("ray::MapWorker")[0].kill(),
+        250: lambda: two_nodes.remove_node(*two_nodes.worker_nodes, allow_graceful=False),
+    }
+    saved = after_each_result(monkeypatch, lambda count: count in accidents and accidents[count]())
+    relatum.extract(model_folder, documents, out, ray=two_nodes.address)
     assert len(saved) == 350 and len(work) == 50
     assert sorted(path.name for path in out.iterdir()) == [f"part-0000{number}.jsonl" for number in range(4)]
     assert list(relatum.read(out)) == list(model.extract_many(documents))
     with pytest.raises(RelatumError, match="has no GPU"):
-        relatum.extract(model_folder, documents, tmp_path / "other", ray=two_nodes, device="cuda")
+        relatum.extract(model_folder, documents, tmp_path / "other", ray=two_nodes.address, device="cuda")
 
 
 def test_a_local_cluster_keeps_to_this_machine(model_folder, articles, monkeypatch, capfd):

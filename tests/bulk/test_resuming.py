@@ -262,8 +262,11 @@ def test_a_pipe_gets_a_stream(model_folder, articles):
     assert [json.loads(line)["id"] for line in lines] == [f"{number}.txt" for number in range(6)]
 
 
-def test_a_log_gets_the_time_left(model_folder, articles, tmp_path, monkeypatch, caplog):
+def test_a_log_gets_the_time_left_and_what_changed(model_folder, articles, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(progress, "REPORT_SECONDS", 0)
     with caplog.at_level("INFO", "relatum"):
         relatum.extract(model_folder, articles, tmp_path / "facts.jsonl")
-    assert caplog.messages[-1] == "Extracting: 100.0% done, 0:00:00 left."
+        assert caplog.messages[-1] == "Extracting: 100.0% done, 0:00:00 left."
+        (articles / "0.txt").unlink()
+        relatum.extract(model_folder, articles, tmp_path / "facts.jsonl")
+    assert caplog.messages[-1].endswith("facts.jsonl: 5 kept, 1 removed, 0 new.")

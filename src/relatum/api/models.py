@@ -145,7 +145,9 @@ def extract(
         if is_stream or out is None:
             _run_to_stream(job, reading, target, unreadable)
         else:
-            sharded = os.fspath(out).endswith(("/", os.sep)) or bool(ray and not Path(out).suffix)
+            sharded = os.fspath(out).endswith(("/", os.sep)) or bool(
+                ray and not Path(out).suffix and not Path(out).exists()
+            )
             run(job, reading, Output(Path(out), sharded), unreadable)
     raise_if_unreadable(unreadable)
 
@@ -153,7 +155,7 @@ def extract(
 def _labelled(inputs: Inputs, purpose: str) -> list[Document]:
     documents = [document for document in read(inputs) if document.entities is not None]
     if not any(document.entities for document in documents):
-        place = ", ".join(map(str, _paths(inputs))) or "the documents given"
+        place = ", ".join(map(str, paths_among(inputs))) or "the documents given"
         raise InputError(f"There is no labelled entity in {place}. Give {purpose} data with entities and relations.")
     return documents
 
@@ -162,7 +164,7 @@ def _inputs(
     inputs: Inputs, format: str | None, text_column: str | None, unreadable: list[str], out: Path | None
 ) -> Iterable[Input]:
     """Files one by one. Documents in memory and projects have no stamp, so with those it is all one input."""
-    paths = _paths(inputs)
+    paths = paths_among(inputs)
     are_files = paths and (not isinstance(inputs, list | tuple) or len(paths) == len(inputs))
     if are_files and not any(map(is_project, paths)):
         return stamped(read_sources(paths, format, text_column=text_column, unreadable=unreadable, exclude=out))
@@ -219,6 +221,6 @@ def _with_entities(documents: Iterator[Document]) -> Iterator[Document]:
         raise InputError(NO_ENTITIES)
 
 
-def _paths(inputs: Inputs) -> list[Path]:
+def paths_among(inputs: Inputs) -> list[Path]:
     items = inputs if isinstance(inputs, Sequence) and not isinstance(inputs, str) else [inputs]
     return [Path(item) for item in items if isinstance(item, str | os.PathLike)]

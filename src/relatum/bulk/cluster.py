@@ -78,7 +78,7 @@ def on_loopback() -> Iterator[None]:
 def connected(address: str) -> Iterator[None]:
     """Join a cluster or start one. A connection that the program already has is used, and left open."""
     is_ours = not ray.is_initialized()
-    context = DataContext()
+    context = DataContext.get_current().copy()
     context.target_max_block_size = context.target_min_block_size = 1  # each batch travels alone, and at once
     context.enable_progress_bars = context.print_on_execution_start = False
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)

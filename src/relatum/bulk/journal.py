@@ -168,13 +168,14 @@ class Journal:
     def documents(self, entry: Entry) -> Iterator[Document]:
         """The results for an input that is not in the output yet."""
         query = "SELECT heading, text, found FROM pieces LEFT JOIN findings USING (digest) WHERE file = ? ORDER BY id"
-        heading, found = "", []
-        for begins, *piece in self._sql(query, (entry.id,)):
+        heading = ""
+        found: list[tuple[str, str]] = []
+        for begins, text, findings in self._sql(query, (entry.id,)):
             if begins and found:
                 yield join(heading, found)
                 found = []
             heading = begins or heading
-            found.append(tuple(piece))
+            found.append((text, findings))
         if found:
             yield join(heading, found)
 

@@ -17,8 +17,8 @@ JOURNAL = "journal-1.sqlite"  # the number is that of its layout
 @contextmanager
 def opened(output: Output, job: Job) -> Iterator[Journal]:
     """The output's journal, holding nothing but what this job can use."""
-    output.workspace.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
+        output.workspace.mkdir(mode=0o700, parents=True, exist_ok=True)
         with closing(Journal(output.workspace / JOURNAL)) as journal:
             try:
                 output.clear_scratch()

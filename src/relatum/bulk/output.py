@@ -26,11 +26,13 @@ Row = Any  # a record as its format holds it, so that an unchanged one is copied
 class Output:
     def __init__(self, path: Path, sharded: bool = False) -> None:
         self.name, self.path = str(path), path.resolve()
-        self.is_sharded = path.is_dir() or (sharded and not path.exists())
+        self.is_sharded = sharded or path.is_dir()
         self.suffix = {".gz": ".jsonl.gz", ".parquet": ".parquet"}.get(path.suffix.lower(), ".jsonl")
         # Hidden, so that it is never taken for an input.
         self.workspace = self.path.with_name(f".{self.path.name}.relatum")
         self.scratch = self.workspace / "scratch"  # for Ray; the next run clears what a kill leaves
+        if sharded and path.is_file():
+            raise InputError(f"{path} is a file, and shards need a folder. Choose another name.")
         if path.name.lower().endswith(".parquet.gz"):
             raise InputError(f"{path}: Parquet is compressed already. Leave out the .gz.")
 
@@ -50,13 +52,13 @@ class Output:
 
     def rows(self) -> Generator[Row, None, None]:
         for path in self._files(self.path):
-            with gzip.open(path) if self.suffix == ".jsonl.gz" else path.open("rb") as file:
+            with path.open("rb") as file:
                 if self.suffix == ".parquet":
                     from relatum.formats import parquet
 
                     yield from parquet.read_rows(file)
                 else:
-                    yield from file
+                    yield from gzip.GzipFile(fileobj=file) if self.suffix == ".jsonl.gz" else file
 
     def write(self, rows: Iterator[Row], new: Path) -> str | None:
         """Write the next output at `new`, and return its checksum."""

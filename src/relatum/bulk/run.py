@@ -27,7 +27,8 @@ def run(job: Job, inputs: Iterable[Input], output: Output, unreadable: Sequence[
             raise InputError(NO_ENTITIES)
         if unreadable and not records:
             return  # an earlier output is worth more than an empty one
-        if kept and kept == records == journal.note("records"):
+        earlier = journal.note("records") if stamp else None
+        if kept and kept == records == earlier:
             log.info(f"{output.name} is up to date.")
             return
         _find(job, journal, output)
@@ -38,8 +39,8 @@ def run(job: Job, inputs: Iterable[Input], output: Output, unreadable: Sequence[
             # A kill may fall on either side of the swap, so until it is over both outputs count as relatum's.
             journal.save_notes(replaceable=[*journal.note("replaceable"), checksum])
         journal.finish(checksum)
-        if kept:
-            log.info(f"{output.name} has {records:,} records: {records - kept:,} from new or changed files.")
+        if earlier:
+            log.info(f"Records in {output.name}: {kept:,} kept, {earlier - kept:,} removed, {records - kept:,} new.")
 
 
 def _read(job: Job, inputs: Iterable[Input], journal: Journal, unreadable: Sequence[str]) -> None:

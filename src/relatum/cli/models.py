@@ -66,9 +66,9 @@ def extract(
 
     Example: relatum extract model articles/ --out facts.jsonl
     """
-    from relatum.api import models
+    from relatum.api import extraction
 
-    models.extract(
+    extraction.extract(
         model,
         inputs,
         out,

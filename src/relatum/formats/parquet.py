@@ -98,7 +98,7 @@ def _groups(rows: Iterable[Record]) -> Iterator[list[Record]]:
 
 def _record(row: Record) -> Record:
     """The row as JSON would give it: dates and decimals as text, and no NaN."""
-    record = {key: value if key in jsonl.KEYS - {"meta"} else _plain(value) for key, value in row.items()}
+    record: Record = {key: value if key in jsonl.KEYS - {"meta"} else _plain(value) for key, value in row.items()}
     for key in JSON_COLUMNS:
         if isinstance(record.get(key), str):
             with suppress(ValueError):  # someone else's column of that name

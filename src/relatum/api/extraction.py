@@ -1,0 +1,145 @@
+"""Extracting from files: as a stream to standard output, or as a run that can stop and go on."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import asdict, replace
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from relatum.api.conversion import Inputs, Location, read
+from relatum.api.models import STARTER, load, paths_among
+from relatum.bulk.job import Input, Job, fingerprint, stamped
+from relatum.bulk.output import Output
+from relatum.bulk.run import NO_ENTITIES, run
+from relatum.document import Document
+from relatum.errors import InputError
+from relatum.formats import raise_if_unreadable, write_documents
+from relatum.formats.catalogue import format_named
+from relatum.formats.reading import read_sources
+from relatum.models.base import Model, RunOptions
+from relatum.models.folder import MANIFEST
+from relatum.progress import track
+from relatum.project import is_project
+
+
+def extract(
+    model: Model | Location,
+    inputs: Inputs,
+    out: Location | None = None,
+    *,
+    keep_entities: bool = False,
+    precision: str | None = None,
+    workers: int | None = None,
+    device: str | None = None,
+    ray: str | None = None,
+    overwrite: bool = False,
+    from_format: str | None = None,
+    text_column: str | None = None,
+) -> None:
+    """Write one record for each input document, in order, to `out` or to standard output.
+
+    With `out`, the same call goes on from an interrupted one, and reads only the files that are new or changed.
+    Files that cannot be read are named in an error at the end, once all the others are written.
+    """
+    if ray and not find_spec("ray"):
+        raise InputError("--ray needs Ray. Install relatum with its `ray` extra, as in: pip install '.[ray]'")
+    target = None if out is None or os.fspath(out) == "-" else Path(out)
+    is_stream = target is None or (target.exists() and not (target.is_file() or target.is_dir()))
+    unreadable: list[str] = []
+    reading = _inputs(inputs, from_format, text_column, unreadable, target)
+    options = RunOptions(precision, workers, device)
+    if is_stream and not ray:
+        documents = (document for input in reading for document in input.documents)
+        _stream(_loaded(model, options), documents, target, keep_entities)
+    else:
+        format = from_format and format_named(from_format).name
+        settings = {"--keep-entities": keep_entities, "--from": format, "--text-column": text_column}
+        job = replace(_job(model, options, settings, keep_entities, ray), overwrite=overwrite)
+        if is_stream or out is None:
+            _run_to_stream(job, reading, target, unreadable)
+        else:
+            run(job, reading, Output(Path(out), _names_shards(out, ray)), unreadable)
+    raise_if_unreadable(unreadable)
+
+
+def _inputs(
+    inputs: Inputs, format: str | None, text_column: str | None, unreadable: list[str], out: Path | None
+) -> Iterable[Input]:
+    """Files one by one. Documents in memory and projects have no stamp, so with those it is all one input."""
+    paths = paths_among(inputs)
+    are_files = paths and (not isinstance(inputs, list | tuple) or len(paths) == len(inputs))
+    if are_files and not any(map(is_project, paths)):
+        return stamped(read_sources(paths, format, text_column=text_column, unreadable=unreadable, exclude=out))
+    return [Input(read(inputs, format, text_column=text_column, unreadable=unreadable, exclude=out))]
+
+
+def _loaded(model: Model | Location, options: RunOptions) -> Model:
+    return model if isinstance(model, Model) else load(model, **asdict(options))
+
+
+def _job(
+    model: Model | Location, options: RunOptions, settings: dict[str, Any], keep_entities: bool, ray: str | None
+) -> Job:
+    # A project's model can change while it loads. Taken first, its fingerprint errs towards a refusal.
+    identity = _fingerprint(model)
+    loaded: Any = _loaded(model, replace(options, device=None) if ray else options)  # the GPUs are the nodes'
+    if options.device != "cuda":
+        options = replace(options, precision=getattr(loaded, "precision", options.precision))
+    precision = options.precision or ("fp32" if options.device == "cuda" else None)
+    job = Job(loaded, {"model": identity, "--precision": precision, **settings}, options, keep_entities, ray=ray)
+    if hasattr(loaded, "learner"):  # a project's `CheckedModel`. Its verdicts stay on this machine, and come last
+        return replace(job, model=loaded.learner, correct=partial(loaded.checked, keep_entities=keep_entities))
+    return job
+
+
+def _fingerprint(model: Model | Location) -> str | None:
+    """None if there is no such model, which loading then explains."""
+    if isinstance(model, Model):
+        return fingerprint(model)
+    if model == STARTER:
+        from relatum.models.starter import starter_folder
+
+        return fingerprint(starter_folder())
+    if is_project(Path(model)):
+        from relatum.project import Project
+
+        with Project.open(Path(model)) as project:
+            return project.fingerprint()
+    return fingerprint(Path(model)) if Path(model, MANIFEST).is_file() else None
+
+
+def _names_shards(out: Location, ray: str | None) -> bool:
+    return os.fspath(out).endswith(("/", os.sep)) or bool(ray and not Path(out).suffix and not Path(out).exists())
+
+
+def _stream(model: Model, documents: Iterator[Document], target: Path | None, keep_entities: bool) -> None:
+    results = model.extract_many(_with_entities(documents) if keep_entities else documents, keep_entities)
+    write_documents(track(results, "Extracting") if target or not sys.stdout.isatty() else results, target, "jsonl")
+
+
+def _run_to_stream(job: Job, inputs: Iterable[Input], target: Path | None, unreadable: list[str]) -> None:
+    """Ray's findings come back in any order, so they go through a file."""
+    with tempfile.TemporaryDirectory(prefix="relatum-") as scratch:
+        records = Path(scratch, "records.jsonl")
+        records.touch()
+        run(job, inputs, Output(records), unreadable)
+        sys.stdout.flush()
+        with records.open("rb") as file, target.open("wb") if target else nullcontext(sys.stdout.buffer) as stream:
+            shutil.copyfileobj(file, stream)
+            stream.flush()
+
+
+def _with_entities(documents: Iterator[Document]) -> Iterator[Document]:
+    """Pass the documents on, and fail at the end if none had entities to keep."""
+    count = labelled = 0
+    for document in documents:
+        count, labelled = count + 1, labelled + (document.entities is not None)
+        yield document
+    if count and not labelled:
+        raise InputError(NO_ENTITIES)
