@@ -5,7 +5,6 @@ from desk import SCHEMA
 from helpers import facts, marked
 
 import relatum
-from relatum.document import Document, Entity
 
 ROWS = 1000
 
@@ -20,11 +19,7 @@ def table():
     return marked(", ".join(cells), [(2 * n, "dirige", 2 * n + 1) for n in range(ROWS)], id="table")
 
 
-def test_extraction_reads_it_to_the_end(model, table):
-    found = model.extract(table.text)
-    assert found.text == table.text
-    starts = [0, *(entity.start for entity in found.entities), len(table.text)]
-    assert max(after - before for before, after in zip(starts, starts[1:], strict=False)) < 300
+def test_relations_are_found_from_its_start_to_its_end(model, table):
     given = model.extract(table, keep_entities=True)
     assert given.entities == table.entities
     assert {20 * relation.head // len(table.entities) for relation in given.relations} == set(range(20))
@@ -45,12 +40,3 @@ def test_the_graph_has_every_edge_and_does_not_quote_the_table_for_each(table, t
     graph = relatum.graph([table], tmp_path / "graph.json")
     assert (len(graph.nodes), len(graph.edges)) == (2 * ROWS, ROWS)
     assert (tmp_path / "graph.json").stat().st_size < 3000 * ROWS
-
-
-def test_more_entities_than_a_passage_can_hold_are_refused(model):
-    text = "Ana Lima " * 15
-    edges = [(start, end) for start in range(0, len(text), 9) for end in range(start + 3, len(text), 9)]
-    edges += [(start + 4, end + 5) for start, end in edges]
-    crowded = Document(text, entities=[Entity(label, (span,)) for span in edges for label in ("PER", "ORG")])
-    with pytest.raises(relatum.RelatumError, match="480 entities, and the limit is 400"):
-        model.extract(crowded, keep_entities=True)

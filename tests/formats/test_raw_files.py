@@ -114,6 +114,7 @@ def test_other_keys_of_a_record_become_metadata(load):
         ("mars 2026", None),
         ("2026", None),
         ("31/02/2026", None),
+        ("2026-03-02 09:30 +9999", None),
     ],
 )
 def test_dates(written, iso):

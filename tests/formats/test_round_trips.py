@@ -204,3 +204,12 @@ def test_an_endless_sentence_is_not_repeated_for_each_pair():
 def test_partial_labels_are_reported_where_they_cannot_be_marked():
     document = marked("[Ana|PER] y [Luis|PER]", judged=[JudgedPair(0, 1)])
     assert any("1 partly labelled document" in loss for loss in through("brat", [document])[1])
+
+
+def test_a_stray_byte_order_mark_is_no_iob2_token():
+    [back], _ = through("iob2", [marked("[Orla|PER] \ufeff rit")])
+    assert (back.text, back.entities[0].text) == ("Orla rit", "Orla")
+
+
+def test_a_blank_text_comes_back_from_a_spreadsheet():
+    assert [document.text for document in through("csv", [Document(" ")])[0]] == [" "]

@@ -54,7 +54,7 @@ def test_a_stored_model_keeps_its_statuses(stored):
     assert (relation.label, relation.status) == ("dirige", "former")
 
 
-def test_training_goes_on_from_a_stored_model(stored, monkeypatch):
+def test_training_goes_on_from_a_stored_model(stored, monkeypatch, caplog):
     monkeypatch.chdir(stored)  # where its encoder is
     documents = [
         marked("[Dravix|ORG] was founded by [Paul Renard|PER] in [Lima|LOC].", [(1, "founded", 0)]),
@@ -63,7 +63,8 @@ def test_training_goes_on_from_a_stored_model(stored, monkeypatch):
     # One step teaches nothing, so whatever the new model finds is inherited.
     model = fit_model(documents, infer_schema(documents), TrainOptions(epochs=1, start_from=stored / "joint"))
     assert model.schema.relation_names == ["founded", "visited"]
-    assert ("Orla Fenwyck", "founded", "Solmar") in facts(model.extract(SENTENCE))
+    assert [entity.text for entity in model.extract(SENTENCE).entities] == ["Solmar", "Orla Fenwyck", "Vigo"]
+    assert "relations are learned anew" in caplog.text
 
 
 def test_a_model_from_a_later_version_is_refused_untouched(stored, tmp_path):

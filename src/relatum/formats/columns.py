@@ -45,6 +45,8 @@ def text_column(rows: Sequence[Mapping[str, Any]], named: str | None) -> str:
     candidates = sorted(
         [c for c in known if words[c] >= 3 * len(rows)] or prose or known, key=words.__getitem__, reverse=True
     )
+    if not any(words.values()) and len(columns) == 1 and plain_name(columns[0]) in OTHER_TEXT_NAMES:
+        return columns[0]
     if not candidates:
         raise Invalid(f'"text" is missing. Add it, or give --text-column one of: {choices}.')
     close = [column for column in candidates if words[column] * EVIDENT_RATIO > words[candidates[0]]]

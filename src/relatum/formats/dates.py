@@ -68,11 +68,10 @@ def iso_date(text: str, day_first: bool | None = None) -> str | None:
     attempts = [(day_first is not False, datetime(2000, 1, 1)), (day_first is True, datetime(2004, 3, 3))]
     try:
         first, second = (_parser().parse(words, default, dayfirst=order, tzinfos=_zone) for order, default in attempts)
-        if first != second:
-            return None
+        written = first.date().isoformat() if first.time() == time() else first.isoformat()
+        return str(written) if first == second else None
     except (ValueError, ArithmeticError):
         return None
-    return str(first.date().isoformat() if first.time() == time() else first.isoformat())
 
 
 def _zone(name: str | None, offset: int | None) -> int | None:

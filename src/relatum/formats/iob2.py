@@ -79,5 +79,5 @@ def dump(documents: Iterable[Document], export: Export) -> Iterator[str]:
         starts = {bisect_left(tokens.spans, (cut,)) for cut in safe_cuts(document)}
         yield f"{NEW_DOCUMENT}\tO\n\n"
         for number, (word, tag) in enumerate(zip(tokens.words, tags, strict=True)):
-            yield ("\n" if number in starts else "") + (f"{word}\t{tag}\n" if word.strip() else "")
+            yield ("\n" if number in starts else "") + (f"{word}\t{tag}\n" if word.strip("\ufeff").strip() else "")
         yield "\n"
