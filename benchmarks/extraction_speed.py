@@ -1,18 +1,24 @@
-"""Time `relatum extract`, start-up included, against a bare bf16 pass of multilingual BERT-base.
+"""Time `relatum extract`, start-up included, against bare passes of multilingual BERT-base.
 
-Usage: python benchmarks/extraction_speed.py CORPORA MODEL [--corpus ehealth-kd|winer]
+Usage: python benchmarks/extraction_speed.py CORPORA MODEL [--corpus ehealth-kd|winer] [--every N]
 
 BERT gets the same sentences already tokenised and sorted by length, and its loading is not counted.
+With --every N it reads one batch in N, and its time is scaled up by the number of subwords.
 """
 
 import argparse
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
-from measuring import run_relatum
+import numpy as np
+import onnxruntime
+from measuring import print_table, run_relatum
 
 import relatum
+from relatum.files import cache_folder
+from relatum.models.encoder.runtime import usable_cores
 from relatum.text.sentences import split_sentences
 
 BERT = "google-bert/bert-base-multilingual-cased"
@@ -22,21 +28,69 @@ TEXTS = {
     "winer": "winer_fr/winer_fr.tar.gz",
 }
 
+Batch = dict[str, np.ndarray]
 
-def bert_seconds(sentences: list[str]) -> float:
+
+def bare_bert(**options):
+    """torch is imported late, so that its memory is not counted against the command."""
     import torch
-    from transformers import AutoModel, AutoTokenizer
+    from transformers import AutoModel
 
-    tokenizer, bert = AutoTokenizer.from_pretrained(BERT), AutoModel.from_pretrained(BERT, dtype=torch.bfloat16)
+    class Bare(torch.nn.Module):
+        def __init__(self) -> None:
+            super().__init__()
+            self.bert = AutoModel.from_pretrained(BERT, add_pooling_layer=False, **options)
+
+        def forward(self, input_ids, attention_mask):
+            return self.bert(input_ids, attention_mask).last_hidden_state
+
+    return Bare().eval().requires_grad_(False)
+
+
+def bert_batches(sentences: list[str]) -> list[Batch]:
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(BERT)
     ids = sorted(tokenizer(sentences, truncation=True)["input_ids"], key=len)
     groups = (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
-    batches = [tokenizer.pad({"input_ids": group}, return_tensors="pt") for group in groups]
-    with torch.inference_mode():
-        bert(**batches[0])
-        began = time.perf_counter()
-        for batch in batches:
-            bert(**batch)
-    return time.perf_counter() - began
+    return [dict(tokenizer.pad({"input_ids": group}, return_tensors="np")) for group in groups]
+
+
+def bf16_bert() -> Callable[[Batch], object]:
+    import torch
+
+    bert = bare_bert(dtype=torch.bfloat16)
+    return lambda batch: bert(**{name: torch.from_numpy(array) for name, array in batch.items()})
+
+
+def int8_bert() -> Callable[[Batch], object]:
+    """ONNX Runtime's dynamic quantisation of the matrix products, per channel. The graph is kept for later runs."""
+    import torch
+    from onnxruntime.quantization import quantize_dynamic
+
+    path = cache_folder() / "benchmarks" / "bert.int8.onnx"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        names, sample = ["input_ids", "attention_mask"], torch.ones(2, 7, dtype=torch.long)
+        with tempfile.TemporaryDirectory() as scratch:
+            full, axes = Path(scratch, "bert.onnx"), {name: [0, 1] for name in names}
+            bert = bare_bert(attn_implementation="eager")
+            torch.onnx.export(bert, (sample, sample.tril()), full, input_names=names, dynamic_axes=axes, dynamo=False)
+            quantize_dynamic(full, path, ["MatMul"], per_channel=True, extra_options={"MatMulConstBOnly": True})
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = usable_cores()
+    session = onnxruntime.InferenceSession(path, options)
+    return lambda batch: session.run(None, batch)
+
+
+def pass_seconds(bert: Callable[[Batch], object], batches: list[Batch], every: int) -> float:
+    read = batches[every // 2 :: every]
+    bert(read[0])
+    began = time.perf_counter()
+    for batch in read:
+        bert(batch)
+    seconds = time.perf_counter() - began
+    return seconds * sum(b["input_ids"].size for b in batches) / sum(b["input_ids"].size for b in read)
 
 
 def main() -> None:
@@ -44,21 +98,30 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("model")
     parser.add_argument("--corpus", choices=TEXTS, default="ehealth-kd")
+    parser.add_argument("--every", type=int, default=1)
     arguments = parser.parse_args()
     texts = [document.text for document in relatum.read(arguments.corpora / TEXTS[arguments.corpus])]
+    texts = list(dict.fromkeys(texts))  # relatum would extract a repeated text only once
     sentences = [text[start:end] for text in texts for start, end in split_sentences(text)]
     with tempfile.TemporaryDirectory() as scratch:
-        raw, one, out = (Path(scratch, f"{name}.jsonl") for name in ("raw", "one", "out"))
+        raw, one = Path(scratch, "raw.jsonl"), Path(scratch, "one.jsonl")
         relatum.convert(map(relatum.Document, texts), raw)
         relatum.convert(relatum.Document(sentences[0]), one)
-        single, whole = (run_relatum("extract", arguments.model, file, "--out", out) for file in (one, raw))
-    bert, count = bert_seconds(sentences), len(sentences)
-    print(f"| {count} sentences | Seconds | Sentences a second | Times BERT | Memory, MB |\n|---|---|---|---|---|")
-    print(f"| BERT-base, bf16, bare pass | {bert:.1f} | {count / bert:.0f} | 1 | |")
-    speed = f"{whole.seconds:.1f} | {count / whole.seconds:.0f} | {bert / whole.seconds:.1f}"
-    print(f"| `relatum extract` | {speed} | {whole.megabytes:.0f} |")
-    print(f"| `relatum extract`, one sentence | {single.seconds:.1f} | | | {single.megabytes:.0f} |")
-    print(f"| `relatum --help` | {run_relatum('--help').seconds:.2f} | | | |")
+        single, whole = (run_relatum("extract", arguments.model, f, "--out", f"{f}.out.jsonl") for f in (one, raw))
+    batches, count = bert_batches(sentences), len(sentences)
+    bf16, int8 = (pass_seconds(bert(), batches, arguments.every) for bert in (bf16_bert, int8_bert))
+    passes = {"BERT-base, bf16 PyTorch": bf16, "BERT-base, int8 ONNX": int8, "`relatum extract`": whole.seconds}
+    print_table(
+        [f"{count} sentences", "Seconds", "Sentences a second", "Times bf16 BERT", "Times int8 BERT"],
+        ([name, f"{s:.1f}", f"{count / s:.0f}", f"{bf16 / s:.1f}", f"{int8 / s:.1f}"] for name, s in passes.items()),
+    )
+    commands = {"All sentences": whole, "One sentence": single, "`relatum --help`": run_relatum("--help")}
+    print_table(
+        ["Command", "Seconds", "Memory, MB"],
+        ([name, f"{cost.seconds:.2f}", f"{cost.megabytes:.0f}"] for name, cost in commands.items()),
+    )
+    size = sum(path.stat().st_size for path in Path(arguments.model).glob("*"))
+    print(f"The model's folder holds {size / 1e6:.0f} MB." if size else "")
 
 
 if __name__ == "__main__":

@@ -3,8 +3,10 @@
 import random
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import count, islice
 
+import numpy as np
 import pytest
 from helpers import facts, marked
 from hypothesis import given, settings
@@ -13,6 +15,7 @@ from hypothesis import strategies as st
 import relatum
 from relatum import Document, Entity
 from relatum.errors import InputError
+from relatum.models.joint.decoding import decode_links
 
 
 @pytest.mark.parametrize("precision", ["int8", "fp32"])
@@ -117,3 +120,12 @@ def test_extraction_leaves_torch_and_the_hub_unloaded(model_folder):
         "assert not {'torch', 'transformers', 'huggingface_hub', 'sqlalchemy'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, model_folder], check=True)
+
+
+@pytest.mark.parametrize(("plain", "statuses"), [(0.99, [0]), (0.8, []), (0.3, [1])])
+def test_a_doubtful_plain_fact_is_left_out_rather_than_denied(model, plain, statuses):
+    settings = replace(model.settings, thresholds=replace(model.settings.thresholds, plain_fact=0.95))
+    scores = np.zeros((2, 2, 3))
+    scores[0, 1, 0] = 0.9
+    logits = np.broadcast_to(np.log([plain, 1 - plain]), (2, 2, 3, 2))
+    assert [link.status for link in decode_links(scores, logits, 0.5, model.labels, settings)] == statuses

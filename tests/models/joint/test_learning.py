@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from relatum.models.base import TrainOptions
 from relatum.models.joint.calibration import clearly_worse
 from relatum.models.joint.examples import make_example
 from relatum.models.joint.excerpts import split_excerpts
+from relatum.models.joint.passages import JOINED_STOP, split_passages
 from relatum.models.joint.settings import Labels
 from relatum.models.systems import fit_model
 from relatum.schema import infer_schema
@@ -140,3 +142,34 @@ def test_a_model_runs_at_full_precision_when_int8_loses(small_encoder, training_
 def test_no_labels_at_all_is_a_plain_message(documents):
     with pytest.raises(InputError, match="no labelled entity"):
         relatum.train(documents)
+
+
+def test_the_one_word_that_tells_relations_apart_is_learned(small_encoder):
+    points, places = ["NNW", "SSE", "WSW", "ENE", "Nord", "Sud"], ["Rennes", "Lima", "Vigo", "Bristol", "Brest"]
+
+    def sentence(point, head, tail):
+        return marked(f"[{head}|LOC] se situe à 2 M au {point} de [{tail}|LOC].", [(0, point, 1)])
+
+    documents = [sentence(point, *two) for point in points for two in pairwise(places)]
+    model = relatum.train(documents, encoder=small_encoder, epochs=14)
+    found = model.extract_many([sentence(point, "Brest", "Lima") for point in points], keep_entities=True)
+    assert [facts(document) for document in found] == [[("Brest", point, "Lima")] for point in points]
+
+
+def test_only_tokenised_text_shows_which_full_stops_end_a_word(model):
+    def stops(text, tokenised):
+        (passage,) = split_passages(text, model.vocabulary, replace(model.settings.reading, tokenised=tokenised))
+        return (passage.shapes == JOINED_STOP).nonzero()[0].tolist()
+
+    assert stops("He left Reno , for Boise.", True) == [6]
+    assert stops("He left Reno , for Boise .", True) == []
+    assert stops("He left Reno, for Boise.", True) == stops("He left Reno , for Boise.", False) == []
+
+
+def test_an_absent_gpu_is_a_plain_message(model_folder, small_encoder, training_documents, monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    monkeypatch.setattr("onnxruntime.get_available_providers", lambda: ["CPUExecutionProvider"])
+    with pytest.raises(InputError, match="needs a GPU"):
+        relatum.train(training_documents, encoder=small_encoder, device="cuda")
+    with pytest.raises(InputError, match="needs an NVIDIA GPU"):
+        relatum.load(model_folder, device="cuda")

@@ -20,6 +20,7 @@ def open_graph(graph: Path | bytes, device: str | None = None) -> onnxruntime.In
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # a plan for each shape would grow without end
+    options.enable_cpu_mem_arena = False  # threads that share an arena pass its memory between cores, which is slow
     options.log_severity_level = 3
     if device != "cuda":
         return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

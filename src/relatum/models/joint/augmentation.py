@@ -7,6 +7,9 @@ import numpy as np
 
 from relatum.models.encoder.vocabulary import Encoded, Vocabulary
 from relatum.models.joint.examples import Example
+from relatum.models.joint.passages import JOINED_STOP, SIGN
+
+UNSPACED_SHARE = 0.25  # of tokenised passages, read as the raw text that the model will also meet
 
 Word = tuple[tuple[int, ...], int]  # subword ids and shape
 
@@ -37,7 +40,10 @@ class Augmenter:
         encoded = self.vocabulary.encode([ids for ids, _ in words])
         if (mask_id := self.vocabulary.mask_id) is not None:
             encoded.ids[self.rng.random(len(encoded.ids)) < masked_share] = mask_id
-        return encoded, np.array([shape for _, shape in words])
+        shapes = np.array([shape for _, shape in words])
+        if self.rng.random() < UNSPACED_SHARE:
+            shapes[shapes == JOINED_STOP] = SIGN
+        return encoded, shapes
 
 
 def _words(example: Example) -> list[Word]:

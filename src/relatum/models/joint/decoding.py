@@ -91,12 +91,17 @@ def decode_links(
         if labels.symmetric[relation] and head > tail:
             continue
         if relation == best or (score >= SURE and sorted([relation, best]) in settings.companions):
-            yield Link(head, tail, relation, score, _status(statuses[head, tail, relation]))
+            status = _status(statuses[head, tail, relation], settings.thresholds.plain_fact)
+            if status is not None:
+                yield Link(head, tail, relation, score, status)
 
 
-def _status(logits: np.ndarray) -> int:
-    """A plain fact only if that is likelier than all the other statuses together."""
-    return 0 if len(logits) == 1 or softmax(logits)[0] > 0.5 else 1 + int(logits[1:].argmax())
+def _status(logits: np.ndarray, needed: float) -> int | None:
+    """None if a plain fact is likely but not sure: giving it the next status would call true facts denied."""
+    plain = softmax(logits)[0] if len(logits) > 1 else 1
+    if plain <= 0.5:
+        return 1 + int(logits[1:].argmax())
+    return 0 if plain >= needed else None
 
 
 def _may_overlap(weaker: Candidate, stronger: Candidate, labels: Labels) -> bool:

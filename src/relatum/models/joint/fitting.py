@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import fields, replace
 
 import numpy as np
 import torch
@@ -10,6 +9,7 @@ import torch
 from relatum.document import Document
 from relatum.errors import InputError
 from relatum.models.base import DEFAULT_ENCODER, RunOptions, TrainOptions
+from relatum.models.encoder.devices import training_device
 from relatum.models.encoder.export import export_graph, quantise
 from relatum.models.encoder.pretrained import load_encoder
 from relatum.models.folder import read_manifest
@@ -17,12 +17,14 @@ from relatum.models.joint.calibration import calibrate
 from relatum.models.joint.examples import make_example
 from relatum.models.joint.excerpts import Excerpt, split_excerpts
 from relatum.models.joint.inheritance import inherit_settings, inherit_weights
+from relatum.models.joint.layers import PAIR_WORD
 from relatum.models.joint.model import Graphs, JointModel, graph_file
-from relatum.models.joint.network import WORD, Network
+from relatum.models.joint.network import Network
 from relatum.models.joint.passages import Mention, mention_arrays
 from relatum.models.joint.plan import plan_reading, plan_settings
+from relatum.models.joint.recipe import choose_recipe
 from relatum.models.joint.settings import Labels
-from relatum.models.joint.training import PRESETS, Recipe, train_network
+from relatum.models.joint.training import expect_rare_links, train_network
 from relatum.schema import Schema
 
 FEWEST_TO_HOLD_OUT = 100  # passages; with fewer, each is worth more in training
@@ -33,7 +35,8 @@ NEIGHBOURS = 8  # passages of one document that are held out together, since the
 def fit_joint(
     documents: Sequence[Document], schema: Schema, options: TrainOptions, dev: Sequence[Document]
 ) -> JointModel:
-    recipe = _recipe(options)
+    recipe = choose_recipe(options)
+    training_device(options.device)  # an absent GPU is reported before any work
     parent = read_manifest(options.start_from) if options.start_from else None
     name = parent.settings["encoder"] if parent else options.encoder or DEFAULT_ENCODER
     layers = parent.settings["layers"] if parent else recipe.layers
@@ -60,27 +63,12 @@ def fit_joint(
                 "Add relations, or leave `judged` out of documents that are complete."
             )
         network = Network(encoder, labels, settings)
+        expect_rare_links(network, examples)
         if parent and options.start_from:
             inherit_weights(network, labels, settings, options.start_from, parent)
         train_network(network, examples, vocabulary, recipe, options)
     model = JointModel(schema, settings, vocabulary, _export(network, vocabulary.table.shape[1]), RunOptions())
     return calibrate(model, dev, [excerpt.document for excerpt in excerpts[:MOST_HELD_OUT]])
-
-
-def _recipe(options: TrainOptions) -> Recipe:
-    if options.preset not in PRESETS:
-        raise InputError(f"There is no preset {options.preset!r}. Choose {' or '.join(PRESETS)}.")
-    known = [field.name for field in fields(Recipe)]
-    for key, value in options.settings.items():
-        if key not in known:
-            raise InputError(f"The joint model has no setting {key!r}. It has: {', '.join(known)}.")
-        kinds = (int, float) if isinstance(getattr(Recipe, key), float) else (int,)
-        if not isinstance(value, kinds) or value < 0 or (value == 0 and kinds == (int,)):
-            raise InputError(f"The setting {key} is {value!r}. Give a positive number, such as {getattr(Recipe, key)}.")
-    recipe = PRESETS[options.preset]
-    if options.encoder not in (None, DEFAULT_ENCODER):
-        recipe = replace(recipe, layers=None)
-    return replace(recipe, **options.settings)
 
 
 def _hold_out(groups: list[list[Excerpt]], rng: np.random.Generator) -> tuple[list[Excerpt], list[Document]]:
@@ -109,7 +97,9 @@ def _export(network: Network, embedding_size: int) -> Graphs:
     words = torch.arange(5).repeat(2, 1)
     spans = {"vectors": torch.zeros(2, 7, embedding_size), "first": words, "last": words + 1, "shapes": words + 2}
     mentions = mention_arrays([Mention(((word, word + 1),), 0) for word in range(3)], 5)
-    pairs = {"words": torch.zeros(2, 5, WORD)} | {key: torch.tensor(np.stack([a, a])) for key, a in mentions.items()}
+    pairs = {"words": torch.zeros(2, 5, PAIR_WORD)} | {
+        key: torch.tensor(np.stack([a, a])) for key, a in mentions.items()
+    }
     graphs: Graphs = {}
     for name, graph in {
         "spans": export_graph(network.spans, spans, ["words", "classes"]),

@@ -13,6 +13,7 @@ from relatum.models.joint.inference import GRAPHS
 from relatum.models.joint.model import graph_file
 from relatum.models.joint.network import Network
 from relatum.models.joint.settings import Labels, Settings
+from relatum.progress import log
 from relatum.schema import Schema
 
 
@@ -22,9 +23,10 @@ def inherit_settings(settings: Settings, schema: Schema, parent: Manifest) -> Se
         raise ModelError(f"Training can only go on from a joint model, and this one is {parent.system}.")
     earlier = Settings.from_json(parent.settings)
     shared = [(number,) for number, name in enumerate(schema.entity_names) if name in parent.schema.entity_names]
+    widest = max(settings.reading, earlier.reading, key=lambda reading: (reading.across_sentences, reading.window))
     return replace(
         settings,
-        reading=max(settings.reading, earlier.reading, key=lambda r: (r.across_sentences, r.window)),
+        reading=replace(widest, tokenised=settings.reading.tokenised),
         span_width=max(settings.span_width, earlier.span_width),
         span_classes=[list(kinds) for kinds in sorted({*map(tuple, settings.span_classes), *shared})],
         statuses=[status for status in STATUSES if status in settings.statuses + earlier.statuses],
@@ -38,12 +40,16 @@ def inherit_weights(network: Network, labels: Labels, settings: Settings, folder
     own = network.state_dict()
     for graph in GRAPHS:
         file = next(path for kind in ("fp32", "int8") if (path := folder / graph_file(graph, kind)).exists())
-        for name, weights in graph_weights(file.read_bytes()).items():
+        stored = graph_weights(file.read_bytes())
+        if graph == "pairs" and "reader.marks.weight" not in stored:
+            log.warning("%s is of format 1: its entities carry over, and relations are learned anew.", folder)
+            continue
+        for name, weights in stored.items():
             layer, target = f"{graph}.{name.rpartition('.')[0]}", own.get(f"{graph}.{name}")
             if target is None:
                 continue
             if layer not in old_rows:
-                target.copy_(weights)
+                target[: len(weights)] = weights
                 continue
             for row, row_name in enumerate(new_rows[layer]):
                 if row_name in old_rows[layer]:

@@ -1,9 +1,11 @@
 """From a document to the passages that the encoder reads, and from offsets to words and back."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +18,8 @@ from relatum.text.windows import split_windows
 from relatum.text.words import split_words, words_touching
 
 SHAPES = 7  # the values of `word_shape`, and 0 for padding
+SIGN, JOINED_STOP = 1, SHAPES  # the second only for a model that learned from tokenised text
+SPACED_SIGN = re.compile(r" [,.](?!\S)")
 
 
 class Mention(NamedTuple):
@@ -64,7 +68,7 @@ def split_passages(
             yield Passage(
                 words[part],
                 vocabulary.encode(subwords[part]),
-                np.array([word_shape(text[start:end]) for start, end in words[part]]),
+                _shapes(text, words[part], reading.tokenised),
                 (edges[part.start], edges[part.stop]),
                 (edges[window.core.start], edges[window.core.stop]),
             )
@@ -124,10 +128,18 @@ def padded(arrays: Sequence[np.ndarray], shape: Sequence[int] = ()) -> np.ndarra
     return batch
 
 
+def _shapes(text: str, words: list[Span], tokenised: bool) -> np.ndarray:
+    """Spacing is ignored, with one exception: in text split into tokens, it shows which full stops end a word."""
+    shapes = np.array([word_shape(text[start:end]) for start, end in words])
+    if tokenised and SPACED_SIGN.search(text, words[0][0], words[-1][1]):
+        shapes[1:][[text[start] == "." and start == end for (_, end), (start, _) in pairwise(words)]] = JOINED_STOP
+    return shapes
+
+
 @lru_cache(CACHED_WORDS)
 def word_shape(word: str) -> int:
     if not word[0].isalnum():
-        return 1
+        return SIGN
     if not word.isalpha() and any(map(str.isdigit, word)):
         return 2 if word.isdigit() else 3
     if word[0].isupper():

@@ -10,7 +10,7 @@ import numpy as np
 from relatum.document import ASSERTED, STATUSES, Document, JudgedStretch, Span
 from relatum.models.encoder.vocabulary import Vocabulary
 from relatum.models.joint.excerpts import Excerpt, extent
-from relatum.models.joint.passages import join_sentences
+from relatum.models.joint.passages import SPACED_SIGN, join_sentences
 from relatum.models.joint.settings import Overlap, Reading, Settings
 from relatum.schema import Schema
 from relatum.text.sentences import split_sentences
@@ -41,7 +41,8 @@ def plan_reading(documents: Sequence[Document], vocabulary: Vocabulary, position
     across = crossing > CROSSING_SHARE * len(reaches)
     wanted = 3 * int(np.quantile(reaches, 0.9)) if across else longest_sentence * 5 // 4
     window = min(max(wanted, SHORTEST_WINDOW), LONGEST_WINDOW, positions * 7 // 8 - 4)  # room for padding
-    return Reading(window, window // 3, across)
+    tokenised = sum(bool(SPACED_SIGN.search(document.text)) for document in documents) > len(documents) / 2
+    return Reading(window, window // 3, across, tokenised)
 
 
 def plan_settings(excerpts: Sequence[Excerpt], schema: Schema, encoder: str, layers: int, reading: Reading) -> Settings:

@@ -24,6 +24,7 @@ class Reading:
     window: int
     overlap: int
     across_sentences: bool
+    tokenised: bool = False  # whether the training text was split into tokens, as in `Lyon , Calif. and Nice .`
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Thresholds:
     entity: float = 0.4
     relation: float = 0.4
     relation_given_entities: float = 0.4
+    plain_fact: float = 0.5  # a relation that is only probably asserted, but less surely than this, is left out
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
-"""The training loop: batches, the loss and the optimiser."""
+"""The training loop: batches and the loss."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
@@ -16,28 +15,22 @@ from relatum.models.joint.augmentation import Augmenter
 from relatum.models.joint.dropout import use_strip_dropout
 from relatum.models.joint.examples import Example
 from relatum.models.joint.network import Network
+from relatum.models.joint.optimiser import Optimiser
 from relatum.models.joint.passages import padded
+from relatum.models.joint.recipe import Recipe
 from relatum.progress import has_bars, log, track
 
 FEWEST_EPOCHS, FEWEST_STEPS, SHORTEST_EPOCH = 2, 240, 8
 HEAVIEST_LINKS = 4
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """How long and how hard to train. A preset is one of these."""
-
-    layers: int | None = 8  # of the default encoder; another encoder is used whole
-    most_epochs: int = 24
-    subwords: int = 600_000  # read in all, at most: this bounds the time on a large corpus
-    batch_subwords: int = 256
-    encoder_rate: float = 2e-4  # for an encoder 384 wide; wider ones get less
-    head_rate: float = 1.5e-3
-    masked_share: float = 0.1  # of subwords
-    swapped_share: float = 0.2  # of names
-
-
-PRESETS = {"fast": Recipe(), "best": Recipe(layers=None, most_epochs=60, subwords=3_000_000)}
+def expect_rare_links(network: Network, examples: Sequence[Example]) -> None:
+    """Start each link at its odds in the data. Otherwise the first steps go to flattening every pair alike."""
+    targets = [target for example in examples for target in example.pairs]
+    if targets:
+        linked = sum(np.count_nonzero(target.status, axis=(0, 1)) for target in targets)
+        known = sum(np.count_nonzero(target.known, axis=(0, 1)) for target in targets)
+        network.pairs.link.bias.data[:] = torch.tensor(np.log((linked + 1) / (known + 20)))
 
 
 def train_network(
@@ -55,23 +48,17 @@ def train_network(
     )
     use_strip_dropout(network)
     network.to(device).train()
-    optimiser = _optimiser(network, recipe)
-    warm_up = max(1, len(batches) // 10)
-    rates = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / warm_up, (len(batches) - step) / max(1, len(batches) - warm_up))
-    )
+    optimiser = Optimiser(network, recipe, len(batches), torch.bfloat16 if bf16 else torch.float32)
     for step, batch in enumerate(track(batches, "Training"), 1):
-        if step % warm_up == 0 and not has_bars():
+        if step % max(1, len(batches) // 10) == 0 and not has_bars():
             log.info("Training: step %d of %d.", step, len(batches))
         inputs = _span_inputs(batch, augmenter, recipe)
-        loss = _loss(network, batch, [torch.from_numpy(array).to(device) for array in inputs], link_weight, bf16)
+        loss = _loss(network, batch, [torch.from_numpy(array).to(device) for array in inputs], link_weight)
         if not loss.isfinite():
             raise ModelError("Training diverged: the loss is no longer finite. Try another --seed or --encoder.")
         (loss * 20 / recipe.batch_subwords).backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0, foreach=True)
         optimiser.step()
-        optimiser.zero_grad()
-        rates.step()
+    optimiser.finish()
     network.cpu().eval()
 
 
@@ -117,18 +104,14 @@ def _span_inputs(batch: list[Example], augmenter: Augmenter, recipe: Recipe) -> 
     ]
 
 
-def _loss(
-    network: Network, batch: list[Example], inputs: list[torch.Tensor], link_weight: int, bf16: bool
-) -> torch.Tensor:
+def _loss(network: Network, batch: list[Example], inputs: list[torch.Tensor], link_weight: int) -> torch.Tensor:
     vectors, first, last, shapes, mask = inputs
     device = vectors.device
 
     def stacked(arrays: list[np.ndarray]) -> torch.Tensor:
         return torch.from_numpy(padded(arrays)).to(device)
 
-    with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
-        states = network.spans.encoder(inputs_embeds=vectors, attention_mask=mask).last_hidden_state
-    words, spans = network.spans.score(states.float(), first, last, shapes)
+    words, spans = network.spans(vectors, first, last, shapes, mask)
     # A span should be in one of the classes that are not ruled out, whichever that is.
     ruled_out = stacked([example.ruled_out for example in batch])
     loss = (spans.logsumexp(-1) - spans.masked_fill(ruled_out, -1e4).logsumexp(-1)).sum()
@@ -152,13 +135,3 @@ def _link_weight(examples: Sequence[Example]) -> int:
     """Where entities far outnumber relations, they would otherwise be all that the encoder learns."""
     links = sum(int(np.count_nonzero(targets.status)) for example in examples for targets in example.pairs)
     return min(max(sum(len(example.names) for example in examples) // max(links, 1), 1), HEAVIEST_LINKS)
-
-
-def _optimiser(network: Network, recipe: Recipe) -> torch.optim.Optimizer:
-    encoder = network.spans.encoder
-    heads = [weights for name, weights in network.named_parameters() if not name.startswith("spans.encoder.")]
-    groups = [
-        {"params": list(encoder.parameters()), "lr": recipe.encoder_rate * (384 / encoder.config.hidden_size) ** 1.5},
-        {"params": heads, "lr": recipe.head_rate},
-    ]
-    return torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
