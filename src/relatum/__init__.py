@@ -16,7 +16,7 @@ os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 _VERBS = {
     "train": "api.models",
     "load": "api.models",
-    "extract": "api.models",
+    "extract": "api.extraction",
     "evaluate": "api.evaluation",
     "read": "api.conversion",
     "convert": "api.conversion",
