@@ -1,30 +1,17 @@
-"""Training a model, opening one, and extracting with it."""
+"""Training a model, and opening one."""
 
 import os
-import shutil
-import sys
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
-from dataclasses import replace
-from functools import partial
-from importlib.util import find_spec
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from relatum.api.conversion import Inputs, Location, lone_project, read
-from relatum.bulk.job import Input, Job, fingerprint, stamped
-from relatum.bulk.output import Output
-from relatum.bulk.run import NO_ENTITIES, run
 from relatum.document import Document
 from relatum.errors import InputError, ModelError
-from relatum.formats import raise_if_unreadable, write_documents
-from relatum.formats.catalogue import format_named
-from relatum.formats.reading import read_sources
 from relatum.models.base import Model, RunOptions, TrainOptions
 from relatum.models.folder import check_replaceable
 from relatum.models.systems import fit_model, load_model
-from relatum.progress import log, track
+from relatum.progress import log
 from relatum.project import is_project
 from relatum.schema import infer_schema, respell
 
@@ -97,128 +84,12 @@ def load(
     return load_model(folder, options)
 
 
-def extract(
-    model: Model | Location,
-    inputs: Inputs,
-    out: Location | None = None,
-    *,
-    keep_entities: bool = False,
-    precision: str | None = None,
-    workers: int | None = None,
-    device: str | None = None,
-    ray: str | None = None,
-    overwrite: bool = False,
-    from_format: str | None = None,
-    text_column: str | None = None,
-) -> None:
-    """Write one record for each input document, in order, to `out` or to standard output.
-
-    With `out`, the same call goes on from an interrupted one, and reads only the files that are new or changed.
-    Files that cannot be read are named in an error at the end, once all the others are written.
-    """
-    if ray and not find_spec("ray"):
-        raise InputError("--ray needs Ray. Install relatum with its `ray` extra, as in: pip install '.[ray]'")
-    target = None if out is None or os.fspath(out) == "-" else Path(out)
-    is_stream = target is None or (target.exists() and not (target.is_file() or target.is_dir()))
-    unreadable: list[str] = []
-    reading = _inputs(inputs, from_format, text_column, unreadable, target)
-    # With Ray, the GPUs are the nodes' and this machine needs none.
-    loaded = (
-        model
-        if isinstance(model, Model)
-        else load(model, precision=precision, workers=workers, device=None if ray else device)
-    )
-    if is_stream and not ray:
-        _stream(loaded, (document for input in reading for document in input.documents), target, keep_entities)
-    else:
-        precision = precision if device == "cuda" else getattr(loaded, "precision", precision)
-        settings = {
-            "model": _fingerprint(model),
-            "--precision": "fp32" if device == "cuda" else precision,
-            "--keep-entities": keep_entities,
-            "--from": from_format and format_named(from_format).name,
-            "--text-column": text_column,
-        }
-        job = _with_corrections(
-            Job(loaded, settings, RunOptions(precision, workers, device), keep_entities, overwrite, ray)
-        )
-        if is_stream or out is None:
-            _run_to_stream(job, reading, target, unreadable)
-        else:
-            sharded = os.fspath(out).endswith(("/", os.sep)) or bool(
-                ray and not Path(out).suffix and not Path(out).exists()
-            )
-            run(job, reading, Output(Path(out), sharded), unreadable)
-    raise_if_unreadable(unreadable)
-
-
 def _labelled(inputs: Inputs, purpose: str) -> list[Document]:
     documents = [document for document in read(inputs) if document.entities is not None]
     if not any(document.entities for document in documents):
         place = ", ".join(map(str, paths_among(inputs))) or "the documents given"
         raise InputError(f"There is no labelled entity in {place}. Give {purpose} data with entities and relations.")
     return documents
-
-
-def _inputs(
-    inputs: Inputs, format: str | None, text_column: str | None, unreadable: list[str], out: Path | None
-) -> Iterable[Input]:
-    """Files one by one. Documents in memory and projects have no stamp, so with those it is all one input."""
-    paths = paths_among(inputs)
-    are_files = paths and (not isinstance(inputs, list | tuple) or len(paths) == len(inputs))
-    if are_files and not any(map(is_project, paths)):
-        return stamped(read_sources(paths, format, text_column=text_column, unreadable=unreadable, exclude=out))
-    return [Input(read(inputs, format, text_column=text_column, unreadable=unreadable, exclude=out))]
-
-
-def _fingerprint(model: Model | Location) -> str:
-    if isinstance(model, Model):
-        return fingerprint(model)
-    if model == STARTER:
-        from relatum.models.starter import starter_folder
-
-        return fingerprint(starter_folder())
-    if is_project(Path(model)):
-        from relatum.project import Project
-
-        with Project.open(Path(model)) as project:
-            return project.fingerprint()
-    return fingerprint(Path(model))
-
-
-def _with_corrections(job: Job) -> Job:
-    """People's verdicts are on whole documents and stay on this machine, so they are applied last."""
-    model: Any = job.model
-    if not hasattr(model, "learner"):  # a project's `CheckedModel`, whose import would slow every other run
-        return job
-    return replace(job, model=model.learner, correct=partial(model.checked, keep_entities=job.keep_entities))
-
-
-def _stream(model: Model, documents: Iterator[Document], target: Path | None, keep_entities: bool) -> None:
-    results = model.extract_many(_with_entities(documents) if keep_entities else documents, keep_entities)
-    write_documents(track(results, "Extracting") if target or not sys.stdout.isatty() else results, target, "jsonl")
-
-
-def _run_to_stream(job: Job, inputs: Iterable[Input], target: Path | None, unreadable: list[str]) -> None:
-    """Ray's findings come back in any order, so they go through a file."""
-    with tempfile.TemporaryDirectory(prefix="relatum-") as scratch:
-        records = Path(scratch, "records.jsonl")
-        records.touch()
-        run(job, inputs, Output(records), unreadable)
-        sys.stdout.flush()
-        with records.open("rb") as file, target.open("wb") if target else nullcontext(sys.stdout.buffer) as stream:
-            shutil.copyfileobj(file, stream)
-            stream.flush()
-
-
-def _with_entities(documents: Iterator[Document]) -> Iterator[Document]:
-    """Pass the documents on, and fail at the end if none had entities to keep."""
-    count = labelled = 0
-    for document in documents:
-        count, labelled = count + 1, labelled + (document.entities is not None)
-        yield document
-    if count and not labelled:
-        raise InputError(NO_ENTITIES)
 
 
 def paths_among(inputs: Inputs) -> list[Path]:

@@ -38,7 +38,7 @@ def find(job: Job, work: Iterable[Piece], scratch: Path) -> Generator[Found, Non
     job.model.save(folder)
     with connected(job.ray or LOCAL):
         files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-        shipped = ray.put(files)  # passed on as bytes, or Ray warns that it might not outlive an actor; it does
+        shipped = ray.put(files)  # Ray sends it once to each node
         del files
         resource = "GPU" if job.options.device == "cuda" else "CPU"
         if not (available := int(ray.cluster_resources().get(resource, 0))):
@@ -47,7 +47,7 @@ def find(job: Job, work: Iterable[Piece], scratch: Path) -> Generator[Found, Non
         dataset = ray.data.read_datasource(_Batches(batches), num_cpus=0, label_selector=here, override_num_blocks=1)
         results = dataset.map_batches(
             _Actor,
-            fn_constructor_args=(ray.cloudpickle.dumps(shipped), replace(job.options, workers=1), job.keep_entities),
+            fn_constructor_args=([shipped], replace(job.options, workers=1), job.keep_entities),
             batch_size=None,
             batch_format="pyarrow",
             compute=ActorPoolStrategy(size=min(job.options.workers or available, available, count)),
@@ -152,10 +152,10 @@ class _Batches(Datasource):
 class _Actor:
     """Loads the model once. A user's mistake comes back as a result, since Ray would wrap it in a traceback."""
 
-    def __init__(self, shipped: bytes, options: RunOptions, keep_entities: bool) -> None:
+    def __init__(self, shipped: list[ray.ObjectRef], options: RunOptions, keep_entities: bool) -> None:
         self.keep_entities, self.error = keep_entities, ""
         with tempfile.TemporaryDirectory(prefix="relatum-") as folder:
-            for name, content in ray.get(ray.cloudpickle.loads(shipped)).items():
+            for name, content in ray.get(shipped[0]).items():
                 Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
                 Path(folder, name).write_bytes(content)
             try:
