@@ -17,9 +17,11 @@ from relatum.active.questions import PairKey, Sentence, pair_key
 from relatum.active.repeats import lot
 from relatum.document import Document, Entity, surface
 from relatum.models.base import Model
+from relatum.models.joint.excerpts import Excerpt
 from relatum.models.joint.passages import Passage, SpanIndex
 from relatum.models.quick.blend import Blend, Member
 from relatum.models.quick.encoder import WordStates, unit
+from relatum.models.quick.fitting import describe_excerpt
 from relatum.models.quick.pairs import Links, PairReader
 from relatum.models.quick.ridge import Ridge
 from relatum.models.quick.tagger import decode_entities, describe_words
@@ -139,6 +141,17 @@ class Preparer:
             likeness=np.concatenate(likeness),
             starter_scores=link_scores(self._suggester, self.links, [document], [np.concatenate(ends)]),
         )
+
+    def word_features(self, sentence: Sentence, excerpt: Excerpt) -> np.ndarray:
+        """What the tagger learns from in one of the sentence's passages."""
+        setting = __version__, self.reader.encoder.fingerprint, excerpt.document.text, excerpt.passage.span
+        key = f"{sentence.key}/{sha256(repr(setting).encode()).hexdigest()[:16]}"
+        if self.cache is not None and (packed := self.cache.get(key)):
+            return load(packed)["words"]
+        features = describe_excerpt(excerpt, self.reader.encoder)
+        if self.cache is not None:
+            self.cache[key] = bytes(save({"words": features}))
+        return features
 
     def _find(
         self, text: str, read: list[tuple[Passage, WordStates]], head: Ridge | None

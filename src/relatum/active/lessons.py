@@ -14,7 +14,7 @@ from relatum.active.questions import Answer, Sentence
 from relatum.active.repeats import lot
 from relatum.document import Document, JudgedStretch
 from relatum.models.quick import tagger
-from relatum.models.quick.fitting import describe_excerpt, excerpts_of, fit_head
+from relatum.models.quick.fitting import excerpts_of, fit_head
 from relatum.models.quick.ridge import Targets, thin_out
 from relatum.progress import log
 
@@ -83,7 +83,10 @@ class Lessons:
     def imported(self) -> list[Lesson]:
         encoder = self.preparer.reader.encoder
         parts = [
-            (e.document, fold) for d in self.labelled for fold in [fold_of(d.text)] for e in excerpts_of([d], encoder)
+            (excerpt.document, fold, f"{document.id}/{number}")
+            for document in self.labelled
+            for fold in [fold_of(document.text)]
+            for number, excerpt in enumerate(excerpts_of([document], encoder))
         ]
         if len(parts) > MOST_IMPORTED:
             log.info(
@@ -91,7 +94,7 @@ class Lessons:
                 MOST_IMPORTED,
                 len(parts),
             )
-            counts = Counter(relation.label for part, _ in parts for relation in part.relations or [])
+            counts = Counter(relation.label for part, *_ in parts for relation in part.relations or [])
 
             def turn(part: Document) -> float:
                 return lot(part.text, "import") * min(
@@ -101,9 +104,9 @@ class Lessons:
             parts = sorted(parts, key=lambda part: turn(part[0]))[:MOST_IMPORTED]
         return [
             self.lesson(
-                self.preparer.read(Sentence("", part.text, tuple(part.entities or ())), Tagger(), part), part, fold
+                self.preparer.prepare(Sentence(key, part.text, tuple(part.entities or ())), Tagger(), part), part, fold
             )
-            for part, fold in parts
+            for part, fold, key in parts
         ]
 
     def lesson(self, entry: Entry, known: Document, fold: int) -> Lesson:
@@ -113,7 +116,7 @@ class Lessons:
         is_whole = any(isinstance(judged, JudgedStretch) for judged in document.judgements())
         lots = np.random.default_rng(int(lot(document.text, "thin") * 2**32)).random(len(rows)) * is_whole
         words = [
-            (describe_excerpt(excerpt, preparer.reader.encoder), word_targets)
+            (preparer.word_features(entry.sentence, excerpt), word_targets)
             for excerpt in (excerpts_of([document], preparer.reader.encoder) if is_whole and preparer.learnt else ())
             if (word_targets := tagger.word_targets(excerpt, preparer.schema.entity_names, preparer.learnt)).known.any()
         ]
