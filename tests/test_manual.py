@@ -34,7 +34,6 @@ def files(model_folder, tmp_path_factory):
     for source, name in (ROOT / "examples", "examples"), (ARTICLES, "articles"), (model_folder, "model"):
         shutil.copytree(source, folder / name)
     shutil.copy(ROOT / "examples/news.jsonl", folder / "labels.jsonl")
-    relatum.extract("starter", ARTICLES, folder / "facts.jsonl")
     return folder
 
 
