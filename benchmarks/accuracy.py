@@ -6,15 +6,18 @@ Usage: python benchmarks/accuracy.py CORPORA [--corpus NAME]... [--seeds N] [--p
 import argparse
 import json
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from statistics import mean
 
-from measuring import run_relatum
+from measuring import print_table, run_relatum
 
 import relatum
 
 EHEALTH = "ehealthkd2019/data"
+POPCORN = "popcorn/data/manual_corpus"
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Task:
     part: str
     metric: str = "strict"
     keep_entities: bool = False
+    macro: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,19 @@ CORPORA = {
         "atlantis/our_split_jsonl/dev.jsonl",
         usual_tasks("atlantis/our_split_jsonl/test.jsonl"),
     ),
+    "semeval": Corpus(
+        "semeval2010/TRAIN_FILE.TXT",
+        None,
+        [Task("relations, official", "semeval2010/TEST_FILE_FULL.TXT", "relations", "semeval", keep_entities=True)],
+    ),
+    "popcorn": Corpus(
+        f"{POPCORN}/train.json",
+        None,
+        [
+            *usual_tasks(f"{POPCORN}/test.json"),
+            *(Task(f"{part}, macro", f"{POPCORN}/test.json", part, macro=True) for part in ("entities", "relations")),
+        ],
+    ),
 }
 
 
@@ -67,11 +84,26 @@ def trained(corpora: Path, corpus: Corpus, preset: str, seed: int, folder: Path)
     return json.loads(record.read_text())
 
 
-def f1(model, corpora: Path, task: Task) -> float:
-    gold = [document for document in relatum.read(corpora / task.test) if document.entities is not None]
-    texts = gold if task.keep_entities else [relatum.Document(document.text, document.id) for document in gold]
-    predicted = list(model.extract_many(texts, task.keep_entities))
-    return relatum.evaluate(gold, predicted, task.metric).parts[task.part].f1
+@cache
+def scores(model: Path, test: Path, metric: str, keep_entities: bool):
+    gold = [document for document in relatum.read(test) if document.entities is not None]
+    texts = gold if keep_entities else [relatum.Document(document.text, document.id) for document in gold]
+    predicted = list(relatum.load(model, precision="int8").extract_many(texts, keep_entities))
+    return relatum.evaluate(gold, predicted, metric).parts
+
+
+def f1(model: Path, corpora: Path, task: Task) -> float:
+    score = scores(model, corpora / task.test, task.metric, task.keep_entities)[task.part]
+    return score.macro_f1 if task.macro else score.f1
+
+
+def rows(corpora: Path, name: str, preset: str, seeds: int, folder: Path) -> Iterator[list[object]]:
+    models = [folder / f"{name}-{preset}-{seed}" for seed in range(seeds)]
+    costs = [trained(corpora, CORPORA[name], preset, seed, model) for seed, model in enumerate(models)]
+    cost = [", ".join(f"{each[key]:.0f}" for each in costs) for key in costs[0]]
+    for task in CORPORA[name].tasks:
+        values = [f1(model, corpora, task) for model in models]
+        yield [name, task.name, mean(values), ", ".join(f"{value:.3f}" for value in values), *cost]
 
 
 def main() -> None:
@@ -82,19 +114,12 @@ def main() -> None:
     parser.add_argument("--preset", default="fast")
     parser.add_argument("--keep", type=Path, help="keep the models here, and reuse those already there")
     arguments = parser.parse_args()
-    print("| Corpus | Task | F1 | Each seed | Training, s | CPU, s | Memory, MB |\n|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        for name in arguments.corpus or CORPORA:
-            corpus, costs, scores = CORPORA[name], [], []
-            for seed in range(arguments.seeds):
-                folder = (arguments.keep or Path(scratch)) / f"{name}-{arguments.preset}-{seed}"
-                costs.append(trained(arguments.corpora, corpus, arguments.preset, seed, folder))
-                model = relatum.load(folder, precision="int8")
-                scores.append([f1(model, arguments.corpora, task) for task in corpus.tasks])
-            cost = " | ".join(", ".join(f"{cost[key]:.0f}" for cost in costs) for key in costs[0])
-            for task, values in zip(corpus.tasks, zip(*scores, strict=True), strict=True):
-                each = ", ".join(f"{value:.3f}" for value in values)
-                print(f"| {name} | {task.name} | {mean(values):.4f} | {each} | {cost} |", flush=True)
+        options = arguments.preset, arguments.seeds, arguments.keep or Path(scratch)
+        print_table(
+            ["Corpus", "Task", "F1", "Each seed", "Training, s", "CPU, s", "Memory, MB"],
+            (row for name in arguments.corpus or CORPORA for row in rows(arguments.corpora, name, *options)),
+        )
 
 
 if __name__ == "__main__":

@@ -8,9 +8,9 @@ import torch
 
 from relatum.document import Document
 from relatum.errors import InputError
-from relatum.models.base import DEFAULT_ENCODER, RunOptions, TrainOptions
+from relatum.models.base import RunOptions, TrainOptions
 from relatum.models.encoder.devices import training_device
-from relatum.models.encoder.export import export_graph, quantise
+from relatum.models.encoder.export import Ranges, export_graph, quantise, watching_inputs
 from relatum.models.encoder.pretrained import load_encoder
 from relatum.models.folder import read_manifest
 from relatum.models.joint.calibration import calibrate
@@ -24,7 +24,7 @@ from relatum.models.joint.passages import Mention, mention_arrays
 from relatum.models.joint.plan import plan_reading, plan_settings
 from relatum.models.joint.recipe import choose_recipe
 from relatum.models.joint.settings import Labels
-from relatum.models.joint.training import expect_rare_links, train_network
+from relatum.models.joint.training import expect_rare_links, run_sample, train_network
 from relatum.schema import Schema
 
 FEWEST_TO_HOLD_OUT = 100  # passages; with fewer, each is worth more in training
@@ -38,7 +38,7 @@ def fit_joint(
     recipe = choose_recipe(options)
     training_device(options.device)  # an absent GPU is reported before any work
     parent = read_manifest(options.start_from) if options.start_from else None
-    name = parent.settings["encoder"] if parent else options.encoder or DEFAULT_ENCODER
+    name = parent.settings["encoder"] if parent else options.encoder or recipe.encoder
     layers = parent.settings["layers"] if parent else recipe.layers
     with torch.random.fork_rng():
         torch.manual_seed(options.seed)
@@ -67,7 +67,10 @@ def fit_joint(
         if parent and options.start_from:
             inherit_weights(network, labels, settings, options.start_from, parent)
         train_network(network, examples, vocabulary, recipe, options)
-    model = JointModel(schema, settings, vocabulary, _export(network, vocabulary.table.shape[1]), RunOptions())
+    with watching_inputs(network.spans) as span_ranges, watching_inputs(network.pairs) as pair_ranges:
+        run_sample(network, examples, vocabulary, recipe)
+    graphs = _export(network, vocabulary.table.shape[1], {"spans": span_ranges, "pairs": pair_ranges})
+    model = JointModel(schema, settings, vocabulary, graphs, RunOptions())
     return calibrate(model, dev, [excerpt.document for excerpt in excerpts[:MOST_HELD_OUT]])
 
 
@@ -92,7 +95,7 @@ def _hold_out(groups: list[list[Excerpt]], rng: np.random.Generator) -> tuple[li
     return training, held_out
 
 
-def _export(network: Network, embedding_size: int) -> Graphs:
+def _export(network: Network, embedding_size: int, ranges: dict[str, Ranges]) -> Graphs:
     # The sample's sizes differ from one another and from 1, so that the trace takes none for a constant.
     words = torch.arange(5).repeat(2, 1)
     spans = {"vectors": torch.zeros(2, 7, embedding_size), "first": words, "last": words + 1, "shapes": words + 2}
@@ -105,5 +108,5 @@ def _export(network: Network, embedding_size: int) -> Graphs:
         "spans": export_graph(network.spans, spans, ["words", "classes"]),
         "pairs": export_graph(network.pairs, pairs, ["links", "statuses"]),
     }.items():
-        graphs |= {graph_file(name, "fp32"): graph, graph_file(name, "int8"): quantise(graph)}
+        graphs |= {graph_file(name, "fp32"): graph, graph_file(name, "int8"): quantise(graph, ranges[name])}
     return graphs

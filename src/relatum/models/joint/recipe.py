@@ -8,9 +8,10 @@ from relatum.models.base import DEFAULT_ENCODER, TrainOptions
 
 @dataclass(frozen=True)
 class Recipe:
-    layers: int | None = 6  # of the default encoder; another encoder is used whole
-    most_epochs: int = 24
-    subwords: int = 600_000  # read in all, at most: this bounds the time on a large corpus
+    encoder: str = DEFAULT_ENCODER
+    layers: int | None = 6  # an encoder that the user names is used whole
+    most_epochs: int = 30
+    subwords: int = 800_000  # read in all, at most: this bounds the time on a large corpus
     batch_subwords: int = 256
     encoder_rate: float = 2e-4  # at the top of an encoder 384 wide; wider ones get less
     lowest_rate_share: float = 0.3  # of that rate, at the bottom
@@ -20,20 +21,25 @@ class Recipe:
     swapped_share: float = 0.2  # of names
 
 
-PRESETS = {"fast": Recipe(), "best": Recipe(layers=None, most_epochs=60, subwords=3_000_000)}
+PRESETS = {
+    "fast": Recipe(),
+    "best": Recipe("google-bert/bert-base-multilingual-cased", layers=None, most_epochs=15, subwords=1_500_000),
+}
 
 
 def choose_recipe(options: TrainOptions) -> Recipe:
     if options.preset not in PRESETS:
         raise InputError(f"There is no preset {options.preset!r}. Choose {' or '.join(PRESETS)}.")
-    known = [field.name for field in fields(Recipe)]
+    known = [field.name for field in fields(Recipe) if field.name != "encoder"]
     for key, value in options.settings.items():
         if key not in known:
             raise InputError(f"The joint model has no setting {key!r}. It has: {', '.join(known)}.")
         kinds = (int, float) if isinstance(getattr(Recipe, key), float) else (int,)
         if not isinstance(value, kinds) or value < 0 or (value == 0 and kinds == (int,)):
             raise InputError(f"The setting {key} is {value!r}. Give a positive number, such as {getattr(Recipe, key)}.")
+        if key.endswith("_share") and value > 1:
+            raise InputError(f"The setting {key} is {value!r}. Give a share from 0 to 1.")
     recipe = PRESETS[options.preset]
-    if options.encoder not in (None, DEFAULT_ENCODER):
+    if options.encoder not in (None, recipe.encoder):
         recipe = replace(recipe, layers=None)
     return replace(recipe, **options.settings)

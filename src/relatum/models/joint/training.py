@@ -22,6 +22,7 @@ from relatum.progress import has_bars, log, track
 
 FEWEST_EPOCHS, FEWEST_STEPS, SHORTEST_EPOCH = 2, 240, 8
 HEAVIEST_LINKS = 4
+SAMPLE_BATCHES = 16
 
 
 def expect_rare_links(network: Network, examples: Sequence[Example]) -> None:
@@ -60,6 +61,15 @@ def train_network(
         optimiser.step()
     optimiser.finish()
     network.cpu().eval()
+
+
+def run_sample(network: Network, examples: Sequence[Example], vocabulary: Vocabulary, recipe: Recipe) -> None:
+    """Pass some training batches through the network on the CPU, without learning from them."""
+    rng = np.random.default_rng(0)
+    augmenter = Augmenter(examples, vocabulary, rng)
+    with torch.no_grad():
+        for batch in _schedule(examples, recipe, 1, rng)[:SAMPLE_BATCHES]:
+            _loss(network, batch, [torch.from_numpy(array) for array in _span_inputs(batch, augmenter, recipe)], 1)
 
 
 def _schedule(
