@@ -8,6 +8,7 @@ The project is kept in WORK_FOLDER for later runs.
 """
 
 import argparse
+import json
 import random
 import re
 import resource
@@ -17,6 +18,8 @@ import sys
 import time
 from dataclasses import replace
 from pathlib import Path
+
+from measuring import print_table
 
 import relatum
 from relatum.project import Project
@@ -108,7 +111,11 @@ def measure(folder, questions, alone, started):
     found = [number for number, reply in enumerate(replies, 1) if any(link.type == rare for link in reply.relations)]
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     tenth = found[9] if len(found) > 9 else "never"
-    print(f"| {len(schema.relations)} | {first:.1f} s | {memory:,.0f} MB | {pool:,} | {len(found)} | {tenth} |")
+    print(json.dumps([len(schema.relations), f"{first:.1f} s", f"{memory:,.0f} MB", f"{pool:,}", len(found), tenth]))
+
+
+def measured_apart(alone):
+    return json.loads(subprocess.check_output([sys.executable, *sys.argv, "--measure", alone, str(time.time())]))
 
 
 def main():
@@ -129,11 +136,8 @@ def main():
         relatum.add(options.work, articles(options.corpora, options.articles))
         seconds, size = time.perf_counter() - started, (options.work / "project.sqlite").stat().st_size / 1e6
         print(f"Added {options.articles:,} articles in {seconds:.0f} s, making {size:,.0f} MB.\n")
-    print("| Relations | First question | Peak memory | Pool | Rare examples | Tenth at question |")
-    print("|---|---|---|---|---|---|", flush=True)
-    for alone in ["0", "1"] * options.runs:
-        subprocess.run([sys.executable, *sys.argv, "--measure", alone, str(time.time())], check=True)
-    return None
+    header = ["Relations", "First question", "Peak memory", "Pool", "Rare examples", "Tenth at question"]
+    return print_table(header, map(measured_apart, ["0", "1"] * options.runs))
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from relatum import Document
 from relatum.errors import ProjectError
 from relatum.models.base import TrainOptions
 from relatum.models.folder import read_manifest
+from relatum.models.quick.encoder import Encoder
 from relatum.project import Project
 from relatum.project.workbench import Workbench
 from relatum.schema import RelationType
@@ -142,6 +143,19 @@ def test_a_renamed_type_keeps_what_the_starting_model_knew(make, tmp_path):
     project.model().save(tmp_path / "model")
     document = relatum.load(tmp_path / "model").extract("Claire Morel dirige Aquitel.")
     assert (facts(document), document.entities[0].label) == ([("Claire Morel", "heads", "Aquitel")], "Person")
+
+
+def test_imported_labels_are_encoded_once_and_erased_with_their_document(make, training_documents, monkeypatch):
+    project, read, encode = make(training_documents[:6], start_from=""), [], Encoder.read
+    monkeypatch.setattr(Encoder, "read", lambda self, passage: read.append(passage) or encode(self, passage))
+    with Workbench(project, no_training) as bench:
+        assert bench.ask("ana", wait=300) == ([], "done")
+    at_first = len(read)
+    project.model()
+    types = len(SCHEMA.entities) + len(SCHEMA.relations)
+    assert len(read) - at_first <= 2 * types < at_first  # only their names and descriptions are read again
+    project.remove([number for number, _ in project.documents.all()])
+    assert len(project.cache) == 0
 
 
 def test_a_background_process_trains_the_projects_own_system(make, training_documents):

@@ -236,6 +236,19 @@ def test_the_servers_messages_come_in_the_pages_language(browser, serve):
         expect(page.locator("#notices")).to_contain_text("Un fichier du projet contient une erreur")
 
 
+def test_correct_holds_the_next_sentence_before_it_is_wanted(page, serve):
+    with serve(articles(3)) as (_, url):
+        fetched = []
+        page.on("requestfinished", lambda request: "/api/cards" in request.url and fetched.append(request))
+        page.goto(f"{url}/#correct")
+        first = page.locator(".editor").get_attribute("data-key")
+        while len(fetched) < 2:
+            page.wait_for_event("requestfinished")
+        page.route("**/api/cards*", lambda route: route.abort())
+        press(page, "Enter")
+        expect(page.locator(".editor")).not_to_have_attribute("data-key", first)
+
+
 def test_an_answer_whose_receipt_is_lost_is_stored_once(page, serve):
     def lose_receipt(route):
         route.fetch()

@@ -7,6 +7,7 @@ from desk import new_project, pair_reply
 from fastapi.testclient import TestClient
 from helpers import run
 
+from relatum.project.records import Labels
 from relatum.project.workbench import Workbench
 from relatum.schema import Schema
 from relatum.web.annotation import LARGEST_REQUEST, LARGEST_UPLOAD, annotation_app
@@ -108,6 +109,21 @@ def test_only_dropped_files_may_be_large(client, project, reply):
     large = b'{"text": "Il pleut."}' + b" " * LARGEST_REQUEST
     assert client.post("/api/documents", files={"files": ("a.jsonl", large)}).json()["added"]["new"] == 1
     assert client.post("/api/documents", headers={"content-length": str(LARGEST_UPLOAD + 1)}).status_code == 413
+
+
+def test_the_kept_graph_follows_answers_extractions_and_corrections(client, project, reply):
+    def graph():
+        return client.get("/api/graph").text
+
+    assert "Aquitel" not in graph()
+    client.post("/api/answers", json=reply)
+    assert "Aquitel" in graph()
+    client.post("/api/undo", json={"token": reply["token"]})
+    assert "Aquitel" not in graph()
+    project.cache.store_predictions([(1, Labels(entities=reply["asked"]["pair"], relations=reply["relations"]))])
+    assert "Aquitel" in graph()
+    (project.path / "graph.corrections.toml").write_text("[oops", encoding="utf-8")
+    assert "graph.corrections.toml" in graph()
 
 
 def test_links_stay_the_same_until_they_are_renewed(project):

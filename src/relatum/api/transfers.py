@@ -1,26 +1,28 @@
 """Files into and out of a project, for people who have a browser and no terminal."""
 
+import json
 import os
 import re
 import shutil
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, Literal
 
+from relatum.api import graphs
 from relatum.api.conversion import read
-from relatum.api.graphs import corrections_beside
 from relatum.errors import InputError
 from relatum.formats import write_documents
-from relatum.graphs.building import build_graph
 from relatum.graphs.exports import FORMATS as GRAPH_FORMATS
 from relatum.graphs.exports import write_graph
 from relatum.graphs.model import Graph
 from relatum.graphs.page import page_data
-from relatum.project.extraction import extracted_documents, is_checked
+from relatum.project.extraction import extracted_documents
 from relatum.project.project import Added, Project
 
 MOST_EXPLORED = 200_000  # facts, whose sentences the browser holds all at once
+CORRECTIONS = "graph.corrections.toml"
 _SCRATCH = ".relatum-transfer-"
 Content = Literal["labels", "facts", "graph"]
 _LABEL_FILES = {"jsonl": ".jsonl", "csv": ".csv", "brat": "", "label-studio": ".json", "prodigy": ".jsonl"}
@@ -65,13 +67,28 @@ def add_files(project: Project, files: Iterable[tuple[str, BinaryIO]]) -> tuple[
 
 def project_graph(project: Project) -> Graph:
     """The graph of the latest extraction and of every answer."""
-    types, corrections = project.types(), corrections_beside(project.path / "graph")
-    graph = build_graph(extracted_documents(project, types), corrections if corrections.exists() else None, is_checked)
-    graph.schema = types.schema
-    return graph
+    corrections = project.path / CORRECTIONS
+    return graphs.graph(project.path, corrections=corrections if corrections.exists() else None)
 
 
-def explorer_data(project: Project) -> dict[str, Any]:
+class ExplorerData:
+    """The graph as the page takes it. A large one takes seconds, so it is kept until something changes it."""
+
+    def __init__(self, project: Project) -> None:
+        self._project, self._lock = project, threading.Lock()
+        self._state: object = None
+        self._json = b""
+
+    def json(self) -> bytes:
+        project, corrections = self._project, self._project.path / CORRECTIONS
+        with self._lock:
+            edited = corrections.exists() and corrections.read_bytes()
+            if (state := (project.stamp(), project.log.last(), project.cache.revision, edited)) != self._state:
+                self._json, self._state = json.dumps(_explorer_data(project), ensure_ascii=False).encode(), state
+            return self._json
+
+
+def _explorer_data(project: Project) -> dict[str, Any]:
     graph = project_graph(project)
     if (count := sum(len(edge.evidence) for edge in graph.edges)) > MOST_EXPLORED:
         raise InputError(

@@ -58,6 +58,10 @@ class AnswerLog:
             for row in rows
         ]
 
+    def last(self) -> int:
+        """The number of the latest row."""
+        return int(self._database.value(select(func.max(answers.c.id))) or 0)
+
     def count(self) -> int:
         """The answers that are not undone, skips included."""
         return int(self._database.value(select(func.count(answers.c.id) - 2 * func.count(answers.c.undoes))))

@@ -29,6 +29,7 @@ class Cache(MutableMapping[str, bytes]):
 
     def __init__(self, path: Path) -> None:
         self._database = Database(path, durable=False, if_damaged="Delete this file: it will be made again.")
+        self.revision = 0  # of the predictions, as far as this object wrote them
         self._database.pragma("journal_mode=WAL")
         with self._database.writing() as connection:
             metadata.create_all(connection)
@@ -61,6 +62,7 @@ class Cache(MutableMapping[str, bytes]):
         rows = [{"document": n, "content": labels.model_dump_json(exclude_defaults=True)} for n, labels in batch]
         with self._database.writing() as connection:
             connection.execute(insert(predictions).prefix_with("OR REPLACE"), rows)
+        self.revision += 1
 
     def predictions(self, first: int, last: int) -> dict[int, Labels]:
         rows = self._database.rows(select(predictions).where(predictions.c.document.between(first, last)))

@@ -21,7 +21,7 @@ class CheckedModel(Model):
         self._judged = {document.text: within_schema(document, self.schema) for document in judged}
 
     def predict(self, documents: Iterable[Document], keep_entities: bool = False) -> Iterator[Document]:
-        return (self._checked(found, keep_entities) for found in self.learner.predict(documents, keep_entities))
+        return (self.checked(found, keep_entities) for found in self.learner.predict(documents, keep_entities))
 
     def score_pairs(self, documents: Sequence[Document], pairs: Sequence[tuple[int, int, int]]) -> "np.ndarray":
         return self.learner.score_pairs(documents, pairs)
@@ -29,7 +29,7 @@ class CheckedModel(Model):
     def write(self, folder: Path) -> dict[str, Any]:
         return self.learner.write(folder)
 
-    def _checked(self, found: Document, keep_entities: bool) -> Document:
+    def checked(self, found: Document, keep_entities: bool) -> Document:
         if found.text not in self._judged:
             return found
         checked = corrected(found, self._judged[found.text])

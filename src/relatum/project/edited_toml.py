@@ -24,7 +24,7 @@ def read_toml(path: Path, mistake: type[RelatumError]) -> tuple[dict[str, Any], 
     while True:
         try:
             return tomllib.loads(text := "\n".join(lines)), text
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             found = re.search(r"at line (\d+)", str(error))
             number = int(found[1]) - 1 if found else len(lines) - 1
             if number in mended:

@@ -92,8 +92,10 @@ def within_schema(document: Document, schema: Schema) -> Document:
     entity_names, relation_names = set(schema.entity_names), set(schema.relation_names)
     entities = document.entities or []
     kept = [index for index, entity in enumerate(entities) if entity.label in entity_names]
-    known = replace(document, relations=[r for r in document.relations or [] if r.label in relation_names])
-    relations, judged = _renumbered(known, {old: new for new, old in enumerate(kept)}.get)
+    relations, judged = [r for r in document.relations or [] if r.label in relation_names], document.judged or []
+    if len(kept) < len(entities):
+        places = {old: new for new, old in enumerate(kept)}
+        relations, judged = _renumbered(replace(document, relations=relations), places.get)
     judged = [with_offer(judgement, schema) for judgement in judged]
     return replace(document, entities=[entities[index] for index in kept], relations=relations, judged=judged)
 

@@ -224,9 +224,8 @@ class Project:
     def fingerprint(self) -> str:
         """Changes with anything that changes what `model` finds, and loads no model."""
         start, trained = self.starting_folder(), self.trained.newest()
-        last_answer = self.database.value(select(func.max(tables.answers.c.id)))
         manifest = start and (start / MANIFEST).is_file() and (start / MANIFEST).read_bytes()
-        state = __version__, self.identity, self.stamp(), last_answer, trained and trained.folder.name, manifest
+        state = __version__, self.identity, self.stamp(), self.log.last(), trained and trained.folder.name, manifest
         return digest(repr(state)).hex()
 
     def train(self, options: TrainOptions | None = None) -> Model:

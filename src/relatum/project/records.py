@@ -42,8 +42,9 @@ class Mention(Record):
     def of(cls, entity: Entity, types: Types, shift: int = 0) -> Self:
         return cls(type=types.id("entities", entity.label), spans=shifted(entity.spans, shift), score=entity.score)
 
-    def entity(self, types: Types, shift: int = 0) -> Entity:
-        return Entity(types.name("entities", self.type), shifted(self.spans, shift), self.score)
+    def entity(self, types: Types, shift: int = 0, text: str = "") -> Entity:
+        spans = shifted(self.spans, shift) if shift else self.spans
+        return Entity(types.name("entities", self.type), spans, self.score, text and surface(text, spans))
 
 
 class Link(Record):
@@ -153,7 +154,7 @@ def from_labels(labels: Labels, document: Document, types: Types, shift: int = 0
 
     return replace(
         document,
-        entities=[mention.entity(types, shift) for mention in labels.entities],
+        entities=[mention.entity(types, shift, document.text) for mention in labels.entities],
         relations=[relation(link) for link in labels.relations],
         judged=[judgement(checked) for checked in labels.judged],
     )
@@ -185,8 +186,7 @@ def to_question(asked: Asked, text: str, types: Types) -> Question:
     audit = Draw(asked.audit.chance, asked.audit.population) if asked.audit else None
     if not asked.pair:
         return SentenceQuestion(sentence, _names(types, "entities", asked.entity_types), relation_types, audit=audit)
-    head, tail = (mention.entity(types, -asked.sentence[0]) for mention in asked.pair)
-    head, tail = (replace(end, text=surface(text, end.spans)) for end in (head, tail))
+    head, tail = (mention.entity(types, -asked.sentence[0], text) for mention in asked.pair)
     return PairQuestion(sentence, head, tail, relation_types, audit=audit)
 
 

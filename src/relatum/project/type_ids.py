@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -29,8 +30,17 @@ class Types:
 
     def name(self, section: str, type_id: str) -> str:
         """A type's name. A removed type keeps its last one, marked if another type has taken it."""
-        name = self.history[section].get(type_id, [""])[-1]
-        return name if self.find(section, name) == type_id else f"{name} ({type_id})"
+        return self._names[section].get(type_id) or f" ({type_id})"
+
+    @cached_property
+    def _names(self) -> dict[str, dict[str, str]]:
+        return {
+            section: {
+                type_id: name if self.find(section, name) == type_id else f"{name} ({type_id})"
+                for type_id, (*_, name) in self.history[section].items()
+            }
+            for section in SECTIONS
+        }
 
     def find(self, section: str, name: str) -> str | None:
         """The id of the type that bears this name, or else of one that once did."""

@@ -17,7 +17,7 @@ from pydantic import ValidationError
 from starlette.types import ASGIApp, Receive, Scope, Send
 from threadpoolctl import threadpool_limits
 
-from relatum.api.transfers import clear_scratch_folders
+from relatum.api.transfers import ExplorerData, clear_scratch_folders
 from relatum.errors import InputError, ModelError, ProjectError, RelatumError
 from relatum.graphs.page import STATIC as EXPLORER
 from relatum.models.encoder.runtime import usable_cores
@@ -77,7 +77,7 @@ def annotation_app(
 ) -> FastAPI:
     clear_scratch_folders(bench.project)
     app = FastAPI(openapi_url=None)
-    app.state.bench, app.state.extraction = bench, ExtractionJob(bench)
+    app.state.bench, app.state.extraction, app.state.graph = bench, ExtractionJob(bench), ExplorerData(bench.project)
     app.state.default_annotator, app.state.managers = _login(), managers
     app.add_middleware(_guarded, secrets=secrets)
     app.include_router(router, prefix="/api")

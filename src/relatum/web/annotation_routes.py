@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from fastapi import APIRouter, Body, Depends, Header, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import FileResponse
 from pydantic import TypeAdapter
 from starlette.background import BackgroundTask
 from starlette.datastructures import UploadFile
@@ -65,7 +65,9 @@ router = APIRouter()
 
 
 def _reply(content: object) -> Response:
-    return Response(_json(content), media_type="application/json", headers={"cache-control": "no-store"})
+    """Bytes are JSON already."""
+    body = content if isinstance(content, bytes) else _json(content)
+    return Response(body, media_type="application/json", headers={"cache-control": "no-store"})
 
 
 @router.get("/state")
@@ -191,8 +193,8 @@ def extract(caller: Caller, request: Request, run: Annotated[bool, Body(embed=Tr
 
 
 @router.get("/graph")
-def graph(caller: Caller) -> Response:
-    return JSONResponse(transfers.explorer_data(caller.bench.project), headers={"cache-control": "no-store"})
+def graph(_: Caller, request: Request) -> Response:
+    return _reply(request.app.state.graph.json())
 
 
 @router.get("/export")

@@ -4,8 +4,9 @@
 import { action, div, element, fill, message, span } from "../dom.js";
 import { sentenceEditor } from "../editor.js";
 import { pairQuestion } from "../pair.js";
+import { sameSentence } from "../queue.js";
 import { summary } from "../sentence.js";
-import { call, sentenceQuery } from "../server.js";
+import { afterPaint, call, sentenceQuery } from "../server.js";
 import { say } from "../texts/index.js";
 
 /**
@@ -20,6 +21,9 @@ export function askView(app, wholeSentences = false) {
   /** @type {Card | string | undefined} the card, or the reason why there is none */
   let current;
   let polled = app.state;
+  /** @type {WeakMap<Card, Promise<Card[] | undefined>>} the next question's sentence, so that Enter does not wait */
+  const ahead = new WeakMap();
+  const wholeSentence = (/** @type {Card} */ card) => call(`cards?${sentenceQuery(card.asked)}&whole=true`);
 
   /** @param {Part} next */
   function put(next) {
@@ -45,7 +49,7 @@ export function askView(app, wholeSentences = false) {
   async function open(card) {
     put({ root: div("question") });
     try {
-      const [whole] = await call(`cards?${sentenceQuery(card.asked)}&whole=true`);
+      const [whole] = (await ahead.get(card)) ?? (await wholeSentence(card));
       const answer = (/** @type {Content} */ content) => queue.answer(content.skipped ? card : whole, content);
       if (current === card)
         put(sentenceEditor(app, whole, { answer, cancel: wholeSentences ? undefined : () => ask(card) }));
@@ -69,6 +73,15 @@ export function askView(app, wholeSentences = false) {
       current = next;
       if (typeof next === "string") put({ root: nothingToAsk() });
       else ask(next);
+    }
+    const [now, ...later] = wholeSentences ? queue.cards : [];
+    const following = later.find((card) => card.asked.pair && !sameSentence(card.asked, now.asked));
+    if (following && !ahead.has(following)) {
+      const fetching = afterPaint().then(() => wholeSentence(following));
+      ahead.set(
+        following,
+        fetching.catch(() => undefined),
+      );
     }
     const previous = queue.history.at(-1);
     if (!previous) return fill(last);
