@@ -6,7 +6,10 @@ Usage: python benchmarks/formats.py CORPORA SAMPLES
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
+
+from measuring import print_table
 
 import relatum
 from relatum.formats import write_documents
@@ -48,19 +51,15 @@ def counted(path: Path) -> tuple[tuple[int, int, int], float]:
     return (documents, entities, relations), time.process_time() - start
 
 
-def check_counts(folder: Path, expected: dict[str, tuple[int | None, ...]]) -> bool:
-    all_right = True
+def checked_counts(folder: Path, expected: dict[str, tuple[int | None, ...]]) -> Iterator[tuple[object, ...]]:
     for name, known in expected.items():
         counts, seconds = counted(folder / name)
-        right = all(wanted in (None, found) for wanted, found in zip(known, counts, strict=True))
-        all_right &= right
-        print(f"| {name} | {' | '.join(map(str, counts))} | {'yes' if right else f'NO: {known}'} | {seconds:.2f} |")
-    return all_right
+        is_right = all(wanted in (None, found) for wanted, found in zip(known, counts, strict=True))
+        yield name, *counts, seconds, "yes" if is_right else f"NO: {known}"
 
 
-def time_formats(corpus: Path) -> None:
+def timed_formats(corpus: Path) -> Iterator[tuple[object, ...]]:
     documents = list(relatum.read(corpus))
-    print(f"\n| {len(documents)} sentences as | Written a second | Read a second | Relations back |\n|---|---|---|---|")
     for name, format in FORMATS.items():
         if "entities" in format.holds:
             with tempfile.TemporaryDirectory() as scratch:
@@ -68,14 +67,14 @@ def time_formats(corpus: Path) -> None:
                 write_documents(documents, Path(scratch, "out"), name)
                 writing = time.process_time() - start
                 counts, reading = counted(Path(scratch, "out"))
-            print(f"| {name} | {len(documents) / writing:,.0f} | {len(documents) / reading:,.0f} | {counts[2]} |")
+            yield name, f"{len(documents) / writing:,.0f}", f"{len(documents) / reading:,.0f}", counts[2]
 
 
 def main(corpora: Path, samples: Path) -> None:
-    print("| Input | Documents | Entities | Relations | As expected | CPU seconds |\n|---|---|---|---|---|---|")
-    all_right = check_counts(samples, SAMPLES) & check_counts(corpora, CORPORA)
-    time_formats(corpora / "conll04")
-    sys.exit(not all_right)
+    rows = [*checked_counts(samples, SAMPLES), *checked_counts(corpora, CORPORA)]
+    print_table(["Input", "Documents", "Entities", "Relations", "CPU seconds", "As expected"], rows)
+    print_table(["Format", "Written a second", "Read a second", "Relations back"], timed_formats(corpora / "conll04"))
+    sys.exit(any(row[-1] != "yes" for row in rows))
 
 
 if __name__ == "__main__":

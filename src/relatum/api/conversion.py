@@ -31,7 +31,7 @@ def read(
 ) -> Iterator[Document]:
     """The documents of files, folders, projects or `-`, one at a time. Documents and records pass through, checked.
 
-    The keywords are those of `relatum.formats.read_documents`.
+    The keywords are those of `relatum.formats.reading.read_sources`.
     """
     read_files = partial(
         read_documents,

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 from relatum.document import Document
 from relatum.errors import InputError
@@ -23,23 +24,9 @@ from relatum.progress import log
 SAMPLE_RECORDS = 100
 
 
-def read_documents(
-    paths: Iterable[Path],
-    format: str | None = None,
-    *,
-    text_column: str | None = None,
-    unreadable: list[str] | None = None,
-    gold: Sequence[Document] | None = None,
-    exclude: Path | None = None,
-) -> Iterator[Document]:
-    """The documents of files, folders, archives and `-`, one at a time.
-
-    The first bad input raises `InputError`, unless there are several files and `unreadable` is a list: that
-    collects the messages, and the rest is read. `gold` lends its text to an eHealth-KD submission.
-    `exclude` is the run's own output: it is refused as an input, and passed over in folders.
-    """
-    files = read_sources(paths, format, text_column=text_column, unreadable=unreadable, gold=gold, exclude=exclude)
-    return (document for _, documents in files for document in documents)
+def read_documents(paths: Iterable[Path], format: str | None = None, **options: Any) -> Iterator[Document]:
+    """The documents of `read_sources`, as one stream."""
+    return (document for _, documents in read_sources(paths, format, **options) for document in documents)
 
 
 def read_sources(
@@ -51,7 +38,12 @@ def read_sources(
     gold: Sequence[Document] | None = None,
     exclude: Path | None = None,
 ) -> Iterator[tuple[Source, Iterator[Document]]]:
-    """As `read_documents`, file by file. A file is opened only when its first document is asked for."""
+    """Each file among files, folders and `-`, with its documents. It is opened when the first is asked for.
+
+    The first bad input raises `InputError`, unless there are several files and `unreadable` is a list: that
+    collects the messages, and the rest is read. `gold` lends its text to an eHealth-KD submission.
+    `exclude` is the run's own output: it is refused as an input, and passed over in folders.
+    """
     paths = [Path(path) for path in paths]
     named = format_named(format) if format else None
     for path in paths:

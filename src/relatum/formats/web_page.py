@@ -26,6 +26,7 @@ _AROUND_THE_ARTICLE = (
 _CHARSET = re.compile(r"""(?i)charset=["']?(iso-8859-(?:[2-9]|1[013-6])|windows-125[013-8]|macintosh)\b""")
 # The parser stops, without a word, at a picture of over 10 MB, at the first </html>, and after too many open <font>.
 _IN_THE_WAY = re.compile(r"(?i);base64,[a-z0-9+/=]{1000,}|</(?:body|html)\s*>|</?font\b[^<>]*>")
+LARGE_PAGE = 20_000  # elements; beyond, asking a second extractor for its opinion would take quadratic time
 _END = "end-of-page"
 _CROWDED_TAG = re.compile(rf"""<[a-zA-Z](?:(?:[^<>"\s/]++|"[^"<]*+")*+[\s/]++){{{limits.HTML_ATTRIBUTES + 1}}}""")
 
@@ -43,6 +44,7 @@ def read(source: Source) -> Iterator[Document]:
     headings = [" ".join(heading.text_content().split()) for heading in tree.iter("h1")]
     article: Any = trafilatura.bare_extraction(
         tree,
+        fast=tree.xpath("count(//*)") > LARGE_PAGE,
         include_comments=False,
         with_metadata=True,
         # The extensive search would take any date in the text, or a copyright year, for the article's.
