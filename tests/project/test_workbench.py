@@ -149,7 +149,7 @@ def test_imported_labels_are_encoded_once_and_erased_with_their_document(make, t
     project, read, encode = make(training_documents[:6], start_from=""), [], Encoder.read
     monkeypatch.setattr(Encoder, "read", lambda self, passage: read.append(passage) or encode(self, passage))
     with Workbench(project, no_training) as bench:
-        assert bench.ask("ana", wait=300) == ([], "done")
+        bench.ready(wait=300)
     at_first = len(read)
     project.model()
     types = len(SCHEMA.entities) + len(SCHEMA.relations)
