@@ -12,7 +12,7 @@ def train(
     out: Path = typer.Option(metavar="DIR", help="The model folder to write."),
     dev: list[Path] = typer.Option([], metavar="INPUT", help="Labelled data for checks; else some is held out."),
     system: str = typer.Option("joint", help="joint, deepner-are, detector-base, detector-cgcn or detector-bert."),
-    preset: str = typer.Option("fast", help="fast, or best: more layers and a longer training."),
+    preset: str = typer.Option("fast", help="fast, or best: a larger encoder, slower to train and to run."),
     language: str | None = typer.Option(None, help="fr, es or en. Only the published systems need it."),
     seed: int = typer.Option(0, help="The same seed gives the same model."),
     encoder: str | None = typer.Option(None, metavar="NAME", help="A Hugging Face encoder or a local folder."),
