@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 
@@ -58,22 +58,25 @@ def _scratch(target: Path) -> Iterator[Path]:
     for earlier in target.parent.glob(f"{glob.escape(_scratch_prefix(target))}*/new"):
         with suppress(OSError):  # it is in use, or somebody else's
             with FileLock(earlier.with_name("lock"), blocking=False):
-                _restore(earlier.parent, target)
+                _restore(earlier.parent)
             shutil.rmtree(earlier.parent)
     scratch = Path(tempfile.mkdtemp(prefix=_scratch_prefix(target), dir=target.parent))
     try:
-        with FileLock(scratch / "lock"):
+        with ExitStack() as held:
+            with suppress(OSError):  # a network share without locks, where nothing is swept either
+                held.enter_context(FileLock(scratch / "lock"))
             (scratch / "new").mkdir()
             yield scratch
     finally:
-        _restore(scratch, target)
+        _restore(scratch)
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _restore(scratch: Path, target: Path) -> None:
+def _restore(scratch: Path) -> None:
     """Put back a folder that was moved aside for one that never came."""
-    if (scratch / "old").exists() and (scratch / "new" / target.name).exists() and not target.exists():
-        (scratch / "old").rename(target)
+    for new in scratch.glob("new/*"):
+        if (scratch / "old").exists() and not scratch.with_name(new.name).exists():
+            (scratch / "old").rename(scratch.with_name(new.name))
 
 
 def _flush(new: Path) -> None:

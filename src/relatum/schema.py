@@ -3,10 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 from unicodedata import normalize
 
-from relatum.document import Document, JudgedMention, JudgedPair, Judgement, Types
+from relatum.document import Document, Entity, JudgedMention, JudgedPair, Judgement, Relation
+
+Labelled = TypeVar("Labelled", Entity, Relation)
 
 # A label is taken as symmetric when this share of its pairs is listed in both directions.
 BOTH_WAYS_SHARE = 0.9
@@ -100,24 +102,25 @@ def respell(documents: Iterable[Document], schema: Schema) -> list[Document]:
     entity_names = {label_key(name): name for name in schema.entity_names}
     relation_names = {label_key(name): name for name in schema.relation_names}
 
-    def spell(label: str, names: dict[str, str]) -> str:
-        return names.get(label_key(label), label)
+    def spell(item: Labelled, names: dict[str, str]) -> Labelled:
+        label = names.get(label_key(item.label), item.label)
+        return item if label == item.label else replace(item, label=label)
 
-    def spell_all(types: Types, names: dict[str, str]) -> Types:
-        return types and tuple(spell(label, names) for label in types)
+    def spell_all(types: tuple[str, ...], names: dict[str, str]) -> tuple[str, ...]:
+        return tuple(names.get(label_key(label), label) for label in types)
 
     def spell_judgement(judgement: Judgement) -> Judgement:
-        if not isinstance(judgement, JudgedPair):
+        if not isinstance(judgement, JudgedPair) and judgement.entity_types:
             judgement = replace(judgement, entity_types=spell_all(judgement.entity_types, entity_names))
-        if not isinstance(judgement, JudgedMention):
+        if not isinstance(judgement, JudgedMention) and judgement.relation_types:
             judgement = replace(judgement, relation_types=spell_all(judgement.relation_types, relation_names))
         return judgement
 
     return [
         replace(
             d,
-            entities=d.entities and [replace(e, label=spell(e.label, entity_names)) for e in d.entities],
-            relations=d.relations and [replace(r, label=spell(r.label, relation_names)) for r in d.relations],
+            entities=d.entities and [spell(entity, entity_names) for entity in d.entities],
+            relations=d.relations and [spell(relation, relation_names) for relation in d.relations],
             judged=d.judged and [spell_judgement(judgement) for judgement in d.judged],
         )
         for d in documents

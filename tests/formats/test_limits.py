@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import tarfile
 import tracemalloc
 import zipfile
 import zlib
@@ -192,3 +193,10 @@ def test_the_fuzzer_finds_nothing_in_a_few_cases():
     result = subprocess.run([sys.executable, fuzzer, "--cases", "15"], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
     assert "| pdf | 15 |" in result.stdout
+
+
+def test_a_tar_header_of_an_impossible_size_is_named(tmp_path):
+    header = tarfile.TarInfo("a")
+    header.type, header.size = tarfile.GNUTYPE_LONGNAME, 1 << 80
+    with pytest.raises(InputError, match=r"a\.tar: cannot unpack"):
+        list(read(saved(tmp_path / "a.tar", header.tobuf(tarfile.GNU_FORMAT))))

@@ -215,6 +215,15 @@ def test_a_scan_is_named_despite_its_stamp(load):
         load("scan.pdf", pdf.output())
 
 
+def test_a_pdf_whose_fonts_name_no_letters_is_named(load):
+    pdf = FPDF()
+    pdf.add_page()
+    pdf.set_font("helvetica")
+    pdf.text(10, 10, "\x03\x04\x05 \x06\x07\x10\x11\x12")
+    with pytest.raises(InputError, match="which letters they draw. Run OCR"):
+        load("a.pdf", pdf.output())
+
+
 def test_a_stray_byte_garbles_nothing_else(load):
     assert load("a.txt", SENTENCE.encode() + b" \xab")[0].text == f"{SENTENCE} «"
 

@@ -152,3 +152,10 @@ def test_outputs_that_make_no_sense(tmp_path, out, format, message):
 )
 def test_a_pipe_is_recognised(piped):
     assert json.loads(run("convert", "-", "--out", "-", stdin=piped).stdout)["text"] == "Il pleut à Brest."
+
+
+def test_names_in_a_zip_from_macos_or_windows(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("2026\\XXtXX.txt", "Il pleut.")
+    (tmp_path / "a.zip").write_bytes((tmp_path / "a.zip").read_bytes().replace(b"XXtXX", "été".encode()))
+    assert [document.id for document in read(tmp_path / "a.zip")] == ["a/2026/été.txt"]

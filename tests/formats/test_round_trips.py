@@ -213,3 +213,10 @@ def test_a_stray_byte_order_mark_is_no_iob2_token():
 
 def test_a_blank_text_comes_back_from_a_spreadsheet():
     assert [document.text for document in through("csv", [Document(" ")])[0]] == [" "]
+
+
+@pytest.mark.parametrize("format", ["brat", "csv", "ehealth-kd", "iob2"])
+def test_a_nul_becomes_a_space_in_plain_text(format):
+    [back], losses = through(format, [marked("[Orla\0Fenwyck|PER] rit")])
+    assert back.entities[0].text == "Orla Fenwyck"
+    assert any("NUL" in loss for loss in losses)

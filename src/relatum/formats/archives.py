@@ -20,6 +20,7 @@ from relatum.formats.source import Source
 
 Member = tuple[str, int, Callable[[], Any]]  # its name, its size, and how to open it
 
+_FAULTS = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, OSError, RuntimeError, ValueError, OverflowError)
 _FIX = "Unpack it yourself and give the folder."
 
 
@@ -30,13 +31,12 @@ def unpacked(source: Source, depth: int, so_far: Counter[str]) -> Iterator[Path]
     with tempfile.TemporaryDirectory(prefix="relatum-") as scratch:
         try:
             with _members(source) as members:
-                for path, open_member in list(
-                    _within_limits(members, source, so_far)
-                ):  # all checked before any is written
+                files = list(_within_limits(members, source, so_far))  # all are checked before any is written
+                for path, open_member in files:
                     Path(scratch, path).parent.mkdir(parents=True, exist_ok=True)
                     with open_member() as member, Path(scratch, path).open("wb") as copy:
                         shutil.copyfileobj(member, copy)
-        except (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, OSError, RuntimeError, ValueError) as error:
+        except _FAULTS as error:
             reason = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(":")[:200]
             raise InputError(f"{source.name}: cannot unpack it in {Path(scratch).parent} ({reason}). {_FIX}") from None
         yield Path(scratch)

@@ -69,6 +69,8 @@ class Export:
     def fitted(self, document: Document) -> Document:
         """Count the losses that the table of formats foretells, and put gaps and statuses in a form that fits."""
         holds = self.format.holds.split()
+        if not self.format.is_json and "\0" in document.text + (document.id or ""):
+            document = self._without_nul(document)
         entities, relations = document.entities or [], document.relations or []
         scores = sum(entity.score is not None for entity in entities) + sum(r.score is not None for r in relations)
         for feature, what, count in [
@@ -96,6 +98,12 @@ class Export:
                 self.lose(what, sum(new != old for new, old in zip(marked, relations, strict=True)))
                 document = replace(document, relations=marked)
         return document
+
+    def _without_nul(self, document: Document) -> Document:
+        self.lose("is plain text, which holds no NUL: made each a space in {} document(s)")
+        text, id = document.text.replace("\0", " "), document.id and document.id.replace("\0", " ")
+        entities = document.entities and [replace(entity, text="") for entity in document.entities]
+        return replace(document, text=text, id=id, entities=entities)
 
     def _without_gaps(self, entity: Entity) -> Entity:
         if len(entity.spans) == 1:
