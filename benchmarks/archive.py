@@ -92,19 +92,21 @@ def workers(model: str, texts: Iterator[str], folder: Path) -> None:
 
 
 def kills(model: str, texts: Iterator[str], folder: Path) -> None:
-    """Each kill comes at a random moment of the first half of an unbroken run's time; a finished run begins again."""
+    """The kills fall at random, about evenly over the work of one run. If it ends too soon, another begins."""
     archive, rng = folder / "archive", random.Random(0)
     archive.mkdir()
     for number in range(10):
-        write_archive(archive / f"{number}.jsonl", texts, 50, length=10)
+        write_archive(archive / f"{number}.jsonl", texts, 30, length=10)
     unbroken = run_relatum("extract", model, archive, "--out", folder / "unbroken.jsonl")
+    start = run_relatum("extract", model, write_archive(folder / "one.jsonl", texts, 1)).seconds
+    latest = start + 4 * max(unbroken.seconds - start, start) / KILLS
     killed = equal = 0
     for runs in count(1):
         out = folder / f"facts-{runs}.jsonl"
         while True:
             process = subprocess.Popen([sys.executable, "-m", "relatum", "extract", model, archive, "--out", out])
             try:
-                assert process.wait(rng.uniform(0, unbroken.seconds / 2) if killed < KILLS else None) == 0
+                assert process.wait(rng.uniform(start, latest) if killed < KILLS else None) == 0
                 break
             except subprocess.TimeoutExpired:
                 process.kill()
@@ -144,11 +146,13 @@ def loss(model: str, texts: Iterator[str], folder: Path) -> None:
 
 
 def daily(model: str, texts: Iterator[str], folder: Path) -> None:
-    """All that is not the model: the articles repeat 20 texts."""
-    archive, some, files = folder / "archive", [" ".join(islice(texts, ARTICLE)) for _ in range(20)], 10_000
+    """All that is not the model or start-up: the articles repeat 20 texts."""
+    archive, some, files = folder / "archive", [" ".join(islice(texts, ARTICLE)) for _ in range(20)], 4_000
     archive.mkdir()
     for number in range(files):
         (archive / f"{number}.txt").write_text(some[number % len(some)], encoding="utf-8")
+
+    start = run_relatum("extract", model, archive / "0.txt").cpu_seconds
 
     def row(name: str) -> list[str]:
         extract = "extract", model, archive, "--out", folder / name
@@ -156,9 +160,9 @@ def daily(model: str, texts: Iterator[str], folder: Path) -> None:
         (archive / "new.txt").write_text(some[0], encoding="utf-8")
         costs = first, unchanged, run_relatum(*extract)
         (archive / "new.txt").unlink()
-        return [name, *(f"{cost.cpu_seconds:.1f}" for cost in costs)]
+        return [name, *(f"{(cost.cpu_seconds - start) / files * 1000:.2f}" for cost in costs)]
 
-    header = [f"CPU seconds for {files:,} files", "First run", "Nothing new", "One new file"]
+    header = [f"CPU milliseconds for each of {files:,} files", "First run", "Nothing new", "One new file"]
     print_table(header, map(row, ["facts.jsonl", "facts.jsonl.gz", "facts.parquet"]))
 
 
