@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
@@ -40,12 +41,32 @@ STOPWATCH = """() => {
     }
   }).observe({ type: "element" });
 }"""
+FLAGS = ["--headless", "--no-sandbox", "--no-startup-window", "--remote-debugging-port=0", "--disable-extensions"]
+FLAGS += ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 KEYS = "[...document.querySelectorAll('.statement')].map((row) => row.dataset.key)"
 
 
 def articles(corpora):
     documents = islice(relatum.read(corpora / "winer_fr" / "winer_fr.tar.gz"), 300)
     return (relatum.Document(document.text, document.id) for document in documents)
+
+
+@contextmanager
+def chromium():
+    """Playwright would start it in a session of its own, where Linux ignores the priority that this script is given."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile, sync_playwright() as playwright:
+        command = [
+            shutil.which("chromium") or playwright.chromium.executable_path,
+            *FLAGS,
+            f"--user-data-dir={profile}",
+        ]
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+            try:
+                while not (port := Path(profile, "DevToolsActivePort")).exists() and process.poll() is None:
+                    time.sleep(0.1)
+                yield playwright.chromium.connect_over_cdp(f"http://127.0.0.1:{port.read_text().split()[0]}")
+            finally:
+                process.terminate()
 
 
 def open_page(browser, server):
@@ -95,11 +116,10 @@ def main():
     parser.add_argument("--start-from", help="a model other than the starter")
     parser.add_argument("--presses", type=int, default=100)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         relatum.init(folder, "newsroom", start_from=options.start_from)
         relatum.add(folder, [LABELLED, *articles(options.corpora)])
         command = [sys.executable, "-m", "relatum", "annotate", folder, "--port", "0", "--no-browser"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         with subprocess.Popen([*command, *(f"--annotator={n}" for n in NAMES)], stdout=subprocess.PIPE) as server:
             try:
                 print_table(HEADER, measure(browser, server, options.presses))

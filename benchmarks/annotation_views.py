@@ -1,9 +1,10 @@
-"""How long each endpoint and view of the annotation page takes, on a small and a large project.
+"""The CPU time of each endpoint and view of the annotation page, on a small and a large project.
 
     python benchmarks/annotation_views.py CORPORA WORK_FOLDER
 
 An article is 15 sentences of WiNER-fr, drawn at random. The stored extraction and the answers are made up from the
-corpus's entities. No training runs, and the pool is full. The projects are kept in WORK_FOLDER for later runs.
+corpus's entities. A view counts the browser's time too. No training runs, and the pool is full.
+The projects are kept in WORK_FOLDER for later runs.
 """
 
 import argparse
@@ -107,14 +108,14 @@ def serving(folder):
             thread.join()
 
 
-def timed(action, repeats=3):
-    """The median milliseconds. What takes over a second is done once."""
+def timed(action, repeats=3, clock=time.process_time):
+    """The median milliseconds of CPU. What takes over a second is done once."""
     waits = []
     while len(waits) < repeats and sum(waits) < 1000:
         settle()
-        began = time.perf_counter()
+        began = clock()
         action()
-        waits.append(1000 * (time.perf_counter() - began))
+        waits.append(1000 * (clock() - began))
     return f"{statistics.median(waits):,.0f} ms"
 
 
@@ -152,19 +153,21 @@ def endpoints(url):
     yield "undo", timed(lambda: call("undo", {"token": token}), 1)
     call("undo", {"token": verdict["token"]})
     yield "add a file", timed(lambda: call("documents", files={"files": ("new.txt", b"Il pleut.")}), 1)
-    yield "removal", timed(lambda: call("removal", {"name": "new.txt"}), 1)
-    yield "the next question after that", timed_until(lambda: call("questions", {"count": 1}).json()["cards"])
 
+    def remove():
+        call("removal", {"name": "new.txt"})
+        while not call("questions", {"count": 1}).json()["cards"]:
+            pass
 
-def timed_until(condition):
-    began = time.perf_counter()
-    while not condition():
-        pass
-    return f"{1000 * (time.perf_counter() - began):,.0f} ms"
+    yield "removal, up to the next question", timed(remove, 1)
 
 
 def views(browser, url):
-    page = browser.new_page()
+    def clock():
+        processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
+        return time.process_time() + sum(process["cpuTime"] for process in processes)
+
+    page, session = browser.new_page(), browser.new_browser_cdp_session()
     page.set_default_timeout(600_000)
     for view, ready in VIEWS.items():
 
@@ -172,8 +175,7 @@ def views(browser, url):
             page.goto(f"{url}/#{view}")
             page.wait_for_selector(f"main.{view} :is({ready})")
 
-        page.goto("about:blank")
-        yield f"{view} view, from a blank tab", timed(show, 1)
+        yield f"{view} view" + (", with the page's loading" if view == "ask" else ""), timed(show, 1, clock)
     page.close()
 
 

@@ -249,6 +249,21 @@ def test_correct_holds_the_next_sentence_before_it_is_wanted(page, serve):
         expect(page.locator(".editor")).not_to_have_attribute("data-key", first)
 
 
+def test_progress_leads_to_examples_of_a_new_relation_and_review_finds_an_answer(page, serve):
+    visits = RelationType("visits", "", ("PER",), ("ORG",), examples=("Yann a visité Kervaz.",))
+    documents = articles(2)
+    with serve(documents, replace(SCHEMA, relations=(*SCHEMA.relations, visits))) as (project, url):
+        for document, person, firm in zip(documents, PEOPLE, FIRMS, strict=False):
+            project.log.append(pair_reply(project, document.text, (person, "PER"), (firm, "ORG"), "dirige"), "ana")
+        page.goto(f"{url}/#progress")
+        page.get_by_role("button", name="Find more").click()
+        expect(page.locator(".entry").first).to_contain_text("a visité")
+        page.get_by_role("link", name="Review").click()
+        expect(page.locator(".entry")).to_have_count(2)
+        page.get_by_role("searchbox").fill("MAËLLE")
+        expect(page.locator(".entry .quote")).to_have_text([re.compile("Maëlle Torvic")])
+
+
 def test_an_answer_whose_receipt_is_lost_is_stored_once(page, serve):
     def lose_receipt(route):
         route.fetch()

@@ -17,6 +17,7 @@ from relatum.project.workbench import Workbench
 RESULTS = 30
 CANDIDATES = 80  # sentences with the example's words, which join the pool before likeness is measured
 SURROUNDINGS = 20_000  # characters of an article on each side of its sentence
+Listing = Literal["latest", "doubted", "disputed"]
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def article(project: Project, document: int, span: Span) -> Article:
     return Article(source.id or "", title and str(title), before[-SURROUNDINGS:], after[:SURROUNDINGS], shortened)
 
 
-def review(bench: Workbench, which: Literal["latest", "doubted", "disputed"], offset: int = 0) -> Review:
+def review(bench: Workbench, which: Listing, offset: int = 0, containing: str = "") -> Review:
     project = bench.project
     types, entries = project.types(), project.log.entries()
     answers = project.as_answers(entries, types)
@@ -103,6 +104,8 @@ def review(bench: Workbench, which: Literal["latest", "doubted", "disputed"], of
         groups = [[by_token[token]] for token in probabilities if token in by_token]
     else:
         groups = [[answer] for answer in _not_replaced(answers)]
+    wanted = containing.strip().casefold()
+    groups = [group for group in groups if wanted in group[0].question.sentence.text.casefold()]
 
     def shown(answer: Answer) -> Reviewed:
         entry, reply = stored[answer.id]

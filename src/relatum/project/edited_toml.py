@@ -8,6 +8,7 @@ from typing import Any
 from relatum.errors import RelatumError
 from relatum.files import decode
 
+LONGEST_MENDED = 2000  # characters of a line; the patterns are slow on a huge one
 # Slips that have one meaning. They are mended only on a line that TOML refuses, so valid text is never touched.
 SLIPS = [
     (r"^(\s*\[\s*\w+\.)\s*([^\"'“«\]\s][^\"\]]*?)\s*\]", r'\1"\2"]'),  # [relations.né à]
@@ -33,5 +34,5 @@ def read_toml(path: Path, mistake: type[RelatumError]) -> tuple[dict[str, Any], 
                     'with a backslash before any " or \\ inside it.'
                 ) from None
             mended.add(number)
-            for slip, meant in SLIPS:
+            for slip, meant in SLIPS if len(lines[number]) <= LONGEST_MENDED else ():
                 lines[number] = re.sub(slip, meant, lines[number])

@@ -73,6 +73,7 @@ class Retraining:
                 self._not_before = size + LOOK_AGAIN_AFTER
             learning.adopt_newest()
         except Timeout:
+            self._too_few = False
             log.info("Another process is training this project, and its model will be used.")
         except Exception as error:  # whatever went wrong, people must be able to go on answering
             if not self._process.stopped:

@@ -45,9 +45,13 @@ class Status:
 
     @staticmethod
     def describe_contest(contest: Contest) -> str:
+        if contest.with_joint > contest.without_joint:
+            outcome = "It is in use." if contest.joint_wins else "Those are too few to be sure, so it is not in use."
+        else:
+            outcome = "It is used only to find entities." if contest.joint_wins else "It is not in use."
         return (
-            f"On {contest.held_out:,} held-out answers, F1 is {contest.with_joint:.2f} with the trained model and "
-            f"{contest.without_joint:.2f} without it, so it is {'in use' if contest.joint_wins else 'not in use'}."
+            f"On {contest.held_out:,} held-out answers, the F1 of relations is {contest.with_joint:.2f} with the "
+            f"trained model and {contest.without_joint:.2f} without it. {outcome}"
         )
 
 

@@ -136,8 +136,8 @@ def search(
 
 
 @router.get("/review")
-def review(caller: Caller, which: Literal["latest", "doubted", "disputed"], offset: Offset = 0) -> Response:
-    return _reply(browsing.review(caller.bench, which, offset))
+def review(caller: Caller, which: browsing.Listing, offset: Offset = 0, containing: str = "") -> Response:
+    return _reply(browsing.review(caller.bench, which, offset, containing))
 
 
 @router.get("/report")

@@ -109,7 +109,7 @@ export interface Report {
   relations: Record<string, Quality>;
   whole_sentences: boolean;
   curve: [answers: number, f1: number][];
-  advice: { verdict: "too-few" | "improving" | "levelling-off" | "exhausted"; paper_rule_met: boolean };
+  advice: { verdict: "too-few" | "improving" | "levelling-off" | "exhausted" };
   learners: Record<string, string>;
 }
 

@@ -104,6 +104,7 @@ export const fr = {
   latestHelp: "Une modification a le dernier mot sur sa question. L’ancienne réponse reste au journal.",
   doubtedHelp: "Les réponses qui s’accordent le moins avec les autres. Une erreur de touche se voit souvent ici.",
   disputedHelp: "Choisissez la bonne réponse, ou donnez-en une autre, pour trancher.",
+  reviewFilter: "Ne garder que les phrases qui contiennent…",
   nothingHere: "Rien ici.",
   showMore: "Voir plus",
   agreement: "Accord",
@@ -130,13 +131,13 @@ export const fr = {
   auditCount: "{0} contrôle|{0} contrôles",
   curve: "Courbe d’apprentissage",
   curveAxes: "F1 sur les contrôles, selon le nombre de réponses",
+  curveHelp: "La courbe suppose les entités connues. Le tableau ci-dessous compte aussi celles qui sont manquées ou fausses.",
   noCurve: "La courbe apparaîtra quand il y aura assez de contrôles.",
-  ruleMet: "La règle d’arrêt de Mallart et al. est atteinte.",
-  ruleNotMet: "La règle d’arrêt de Mallart et al. n’est pas atteinte.",
   quality: "Qualité par relation",
   relation: "Relation",
   allRelations: "Toutes les relations",
   examples: "Exemples",
+  findExamples: "En chercher",
   precision: "Précision",
   recall: "Rappel",
   recallFound: "Rappel, parmi les entités trouvées",
@@ -157,6 +158,10 @@ export const fr = {
     "Le modèle entraîné est utilisé : F1 de {0} avec lui et de {1} sans lui, sur {2} réponses mises de côté.",
   trainedLoses:
     "Le modèle entraîné n’est pas utilisé : F1 de {0} avec lui et de {1} sans lui, sur {2} réponses mises de côté.",
+  trainedUnsure:
+    "Le modèle entraîné n’est pas encore utilisé : F1 de {0} avec lui et de {1} sans lui, mais {2} réponses mises de côté ne suffisent pas pour conclure.",
+  trainedFindsEntities:
+    "Le modèle entraîné ne sert qu’à trouver les entités. Pour les relations, F1 de {0} avec lui et de {1} sans lui, sur {2} réponses mises de côté.",
   trainNow: "Entraîner maintenant",
   trainingHelp:
     "Un modèle rapide suit chaque réponse. Un plus grand est entraîné de temps en temps, et ne prend le relais que s’il fait mieux.",

@@ -1,10 +1,14 @@
 // @ts-check
 /** @import { App } from "../app.js" */
-/** @import { Interval, Part, Quality, Report } from "../types" */
+/** @import { Child } from "../dom.js" */
+/** @import { Interval, Part, Quality, Report, State } from "../types" */
 import { button, div, element, fill, message, note, panel, span, svg, table } from "../dom.js";
 import { call } from "../server.js";
 import { decimal, say } from "../texts/index.js";
 import { explained, translated } from "../texts/messages.js";
+import { searchLike } from "./search.js";
+
+const FEW_EXAMPLES = 10;
 
 /** @param {App} app @returns {Part} */
 export function progressView(app) {
@@ -15,17 +19,18 @@ export function progressView(app) {
     await app.outbox.send();
     /** @type {Report} */
     const report = await call("report");
-    const { verdict, paper_rule_met: isMet } = report.advice;
+    const { verdict } = report.advice;
     const counts = `${say("answerCount", report.answers)} · ${say("auditCount", report.audits)}`;
     fill(advice, element("h1", {}, say(`${verdict} title`)), element("p", {}, say(`${verdict} text`)), note(counts));
-    fill(
-      curve,
-      report.curve.length > 1 ? learningCurve(report.curve) : note(say("noCurve")),
-      note(say(isMet ? "ruleMet" : "ruleNotMet")),
-    );
+    // Until the audits hold enough true relations to tell recall, the curve would be a meaningless line.
+    if (report.curve.length < 2 || !report.overall.recall) fill(curve, note(say("noCurve")));
+    else fill(curve, learningCurve(report.curve), report.whole_sentences && note(say("curveHelp")));
     const rows = Object.entries(report.relations).map(([name, each]) => {
-      const id = app.schema.relations.find((type) => type.name === name)?.id;
-      return qualityRow(id ? app.name(id) : name, each, report.learners[name]);
+      const type = app.schema.relations.find((known) => known.name === name);
+      const isWanting = type && each.examples < FEW_EXAMPLES && !report.learners[name]?.includes("starter");
+      const like = type && (type.examples[0] || type.description || app.name(type.id));
+      const find = isWanting && like && button("quiet", () => searchLike(like), say("findExamples"));
+      return qualityRow(type ? app.name(type.id) : name, each, report.learners[name], find);
     });
     const headings = [
       say("relation"),
@@ -64,13 +69,13 @@ export function progressView(app) {
           "p",
           {},
           say(
-            contest.joint_wins ? "trainedWins" : "trainedLoses",
+            outcome(contest),
             decimal(contest.with_joint),
             decimal(contest.without_joint),
             contest.held_out,
           ),
         ),
-      !now.running && button("", start, say("trainNow")),
+      !now.running && !now.too_few && button("", start, say("trainNow")),
       note(say("trainingHelp")),
     );
   }
@@ -89,14 +94,20 @@ export function progressView(app) {
   };
 }
 
-/** @param {string} name @param {Quality} quality @param {string} [learner] */
-function qualityRow(name, quality, learner) {
+/** @param {NonNullable<State["training"]["contest"]>} contest */
+function outcome({ joint_wins, with_joint, without_joint }) {
+  if (with_joint > without_joint) return joint_wins ? "trainedWins" : "trainedUnsure";
+  return joint_wins ? "trainedFindsEntities" : "trainedLoses";
+}
+
+/** @param {string} name @param {Quality} quality @param {string} [learner] @param {Child} [find] */
+function qualityRow(name, quality, learner, find) {
   const learners = learner
     ?.split("+")
     .map((each) => (each === "starter" || each === "quick" || each === "joint" ? say(each) : each));
   return [
     name,
-    String(quality.examples),
+    span("count", String(quality.examples), find),
     intervalBar(quality.precision),
     intervalBar(quality.recall),
     span("note", learners?.join(" + ")),

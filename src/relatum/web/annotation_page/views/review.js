@@ -20,8 +20,9 @@ export function reviewView(app) {
   async function load(offset = 0) {
     const number = (loads += 1);
     await app.outbox.send();
+    const query = new URLSearchParams({ which, offset: String(offset), containing: filter.value });
     /** @type {Review} */
-    const review = await call(`review?which=${which}&offset=${offset}`);
+    const review = await call(`review?${query}`);
     if (number !== loads) return;
     const next = offset + review.groups.length;
     const more = button("", () => (more.remove(), load(next)), say("showMore"));
@@ -120,7 +121,10 @@ export function reviewView(app) {
       load();
     },
   );
-  const browsing = div("", div("row spread", element("h1", {}, say("reviewTitle")), kinds), list);
+  let typing = 0;
+  const [hint, input] = [say("reviewFilter"), () => (clearTimeout(typing), (typing = setTimeout(load, 200)))];
+  const filter = element("input", { type: "search", maxlength: 200, placeholder: hint, "aria-label": hint, input });
+  const browsing = div("", div("row spread", element("h1", {}, say("reviewTitle")), kinds), filter, list);
   return {
     root: div("column", browsing, stage),
     shown: load,

@@ -10,6 +10,12 @@ const PAIRS_A_SENTENCE = 2; // when all the results are queued: the likeliest ar
 /** Kept while other views are shown, so that one can come back for the next result. */
 const last = { query: "", by: /** @type {"words" | "likeness"} */ ("words") };
 
+/** Open this view on the sentences that are like an example. @param {string} example */
+export function searchLike(example) {
+  [last.query, last.by] = [example, "likeness"];
+  location.hash = "search";
+}
+
 /** @param {string} text */
 const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
