@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 from helpers import facts, marked
 
+from relatum.active.advice import SETTLED, entity_steadiness
 from relatum.active.expert import Expert
 from relatum.active.loop import Loop, LoopOptions
 from relatum.active.questions import Answer, PairQuestion, Sentence, SentenceQuestion, Statement
+from relatum.active.ranking import PoolPairs
 from relatum.active.similarities import Similarities
 from relatum.errors import ModelError
 from relatum.models.base import TrainOptions
@@ -233,6 +235,29 @@ def test_unknown_entity_types_are_learnt_from_whole_sentences_first(start):
     later = answer_some(loop, expert, 50)
     assert sum(isinstance(answer.question, PairQuestion) for answer in later[-20:]) >= 10
     assert facts(loop.model().extract("Noa Belcastre dirige Dravix.")) == [("Noa Belcastre", "dirige", "Dravix")]
+
+
+def test_pairs_of_doubtful_entities_wait_but_a_new_type_keeps_its_better_half(start):
+    loop, _ = start(corpus(1))
+    (entry,) = loop._pool.entries.values()
+
+    def found(person, firm, **changes):
+        entities = replace(entry.entities[0], score=person), replace(entry.entities[1], score=firm, **changes)
+        return replace(entry, sentence=replace(entry.sentence, entities=None), entities=entities)
+
+    sure, doubtful, itself = found(0.9, 1.0), found(0.6, 1.0), found(1.0, 1.0, text="Claire Morel")
+    new_type = [found(1.0, score, label="NEW") for score in (0.5, 0.6)]
+    pairs = PoolPairs([entry, sure, sure, doubtful, itself, *new_type])
+    assert pairs.is_unsound.tolist() == [False, False, False, True, True, True, False]
+
+
+def test_entities_count_as_settled_only_once_more_sentences_change_little(start):
+    loop, expert = start(corpus(200), raw=True, options={"whole_sentences": True})
+    answer_some(loop, expert, 3)
+    unseen = list(loop._pool.entries.values())[-20:]
+    early = entity_steadiness(loop._fit(), unseen, loop._preparer)
+    answer_some(loop, expert, 40, every=20)
+    assert early < SETTLED < entity_steadiness(loop._fit(), unseen, loop._preparer)
 
 
 def test_learning_a_new_relation_leaves_the_starters_own_as_they_were(start, model):

@@ -1,12 +1,14 @@
 """Looking back over the answers: the learning curve, and whether more of them would help."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from relatum.active.choice import Fitted, link_f1, mixed
-from relatum.active.entries import Entry
+from relatum.active.entries import Entry, Preparer
 from relatum.active.estimates import PAPER_ROUND, PAPER_ROUNDS, paper_rule
+from relatum.active.known import mention_of
+from relatum.active.lessons import fit_tagger
 from relatum.active.questions import Answer
 from relatum.active.ranking import ENOUGH_EXAMPLES
 from relatum.active.reports import Advice, Verdict
@@ -16,7 +18,7 @@ from relatum.models.quick.ridge import Targets, similarity, solve
 from relatum.scoring.scores import Counts
 
 CURVE_POINTS = 8
-FEWEST_AUDITS = 10
+FEWEST_AUDITS, MOST_RETAGGED = 10, 40
 SETTLED = 0.88  # the F1 between the predictions now and a third of the answers ago
 
 
@@ -66,7 +68,26 @@ class History:
         return decided(mixed(self.starter_scores, quick, fitted.starter_shares * with_starter))
 
 
-def advise(history: History | None, is_exhausted: bool) -> Advice:
+def entity_steadiness(fitted: Fitted, audited: Sequence[Entry], preparer: Preparer) -> float:
+    """The F1 between the entities that the tagger finds now, and found without the last third of its sentences."""
+    lessons = [lesson for lesson in fitted.lessons if lesson.words]
+    sentences = {entry.sentence for entry in audited[-MOST_RETAGGED:] if entry.sentence.entities is None}
+    if not (lessons and sentences):
+        return 1.0
+    now, before = (
+        {
+            (sentence.key, mention_of(entity))
+            for sentence in sentences
+            for entity in preparer.read(sentence, tagger, None).found
+            if entity.label in preparer.learnt
+        }
+        for tagger in (fitted.tagger, fit_tagger(lessons[: len(lessons) * 2 // 3]))
+    )
+    return Counts(len(now & before), len(now), len(before)).f1 if now or before else 1.0
+
+
+def advise(history: History | None, is_exhausted: bool, of_entities: Callable[[], float]) -> Advice:
+    """`of_entities` gives their steadiness. It is slow, and is asked only once the relations have settled."""
     if is_exhausted:
         return Advice("exhausted", "Every question in the pool is answered. Add documents to go on.", False)
     if not history:
@@ -74,6 +95,8 @@ def advise(history: History | None, is_exhausted: bool) -> Advice:
             "too-few", "There are too few answers to tell. Keep answering: this early, each one helps.", False
         )
     fitted, answers, steadiness = history.fitted, history.answers, history.steadiness()
+    if steadiness >= SETTLED:
+        steadiness = min(steadiness, of_entities())
     verdict: Verdict = "improving" if steadiness < SETTLED else "levelling-off"
     text = "More answers are likely to help" + (" only a little" if verdict == "levelling-off" else "")
     text += f": the last third of them changed {1 - steadiness:.0%} of the predictions."

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from relatum.active.advice import History, advise
+from relatum.active.advice import History, advise, entity_steadiness
 from relatum.active.choice import Fitted, Takeover, best_model, cast
 from relatum.active.entries import Entry, Preparer, Tagger
 from relatum.active.estimates import audit_weights, proportion
@@ -45,7 +45,7 @@ def audit_report(
         },
         whole_sentences=whole,
         curve=history.curve() if history else [],
-        advice=advise(history, is_exhausted),
+        advice=advise(history, is_exhausted, lambda: entity_steadiness(fitted, [e for e, _ in audited], preparer)),
         learners={name: "+".join(own) or "quick" for name, own in zip(names, learners, strict=True)},
     )
 

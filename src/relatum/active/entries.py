@@ -65,6 +65,14 @@ class Entry:
         return pair_key(self.sentence.key, self.entities[first], self.entities[second])
 
     @cached_property
+    def weaker_ends(self) -> list[tuple[float, str]]:
+        """For each pair, the score and type of its less certain entity. A name found twice scores 0 with itself."""
+        if self.sentence.entities is not None:
+            return [(1.0, "")] * len(self.ends)
+        pairs = ([self.entities[end] for end in ends] for ends in self.ends.tolist())
+        return [min((e.score or 1.0, e.label) for e in (a, b)) if a.text != b.text else (0.0, "") for a, b in pairs]
+
+    @cached_property
     def is_for_audits(self) -> bool:
         return is_for_audits(self.sentence)
 

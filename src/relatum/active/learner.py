@@ -69,11 +69,12 @@ class Learner:
             documents, ends = [entry.document for entry in entries], [entry.ends for entry in entries]
             scores[:, : self.links.count] = link_scores(other, self.links, documents, ends)
 
-        # What is kept for audits, or was tagged long ago, is asked only when nothing else is left.
+        # What is kept for audits, was tagged long ago or has unsound entities is asked only when nothing else is left.
         is_audited = np.array([entry.is_for_audits for entry in entries], bool)
         is_last = is_audited | np.array([self._is_stale(entry) for entry in entries], bool)
+        is_last = is_last[pairs.owners] | pairs.is_unsound
         is_open, ranker = pairs.still_open(closed), PairRanker(fitted, pairs, self.similarities, scores)
-        first, last = (np.flatnonzero(is_open & (is_last[pairs.owners] == side)) for side in (False, True))
+        first, last = (np.flatnonzero(is_open & (is_last == side)) for side in (False, True))
         pair_order = np.r_[ranker.order("random" if whole else strategy, first, self.rng), self.rng.permutation(last)]
 
         # An entry is worth as much as its best question. Audits need a random sample, so theirs is drawn by lot.

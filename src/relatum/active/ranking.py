@@ -21,6 +21,7 @@ BATCH = 20  # questions that the strategy chooses; the rest follow by doubt, in 
 ENOUGH_EXAMPLES = 10  # below this, a type's likeliest candidates are sought out
 SOUGHT_SHARE, PATIENCE = 0.5, 50  # the share shrinks after so many answers without a new example
 WORTH_SEEKING = 0.4  # the promise that a candidate needs, once its relation has an example
+TRUSTED_SCORE = 0.7  # of an entity that a model found; with less, the answer is too often "wrong entity"
 FEWEST_TO_BLEND = 5  # examples, before the quick learner has a say in ranking a relation that the starter knows
 
 
@@ -40,6 +41,16 @@ class PoolPairs:
 
     def column(self, name: str, width: int) -> np.ndarray:
         return np.concatenate([np.zeros((0, width), bool), *(getattr(entry, name) for entry in self.entries)])
+
+    @property
+    def is_unsound(self) -> np.ndarray:
+        """Which pairs rest on a doubtful entity. A new type has only low scores, so its better half is spared."""
+        ends = [end for entry in self.entries for end in entry.weaker_ends]
+        scores, labels = np.array([score for score, _ in ends]), np.array([label for _, label in ends])
+        is_unsound = scores < TRUSTED_SCORE
+        for label in set(labels[is_unsound]):
+            is_unsound &= (labels != label) | (scores < np.median(scores[labels == label])) | (scores == 0)
+        return is_unsound
 
     def still_open(self, closed: Closed) -> np.ndarray:
         """Which pairs have not been asked, alone or with their sentence."""
