@@ -36,6 +36,8 @@ def test_the_weights_are_for_the_bundled_schema():
         ("Maëlle Torvic dirige Brelanor.", ("Maëlle Torvic", "dirige", "Brelanor", "asserted")),
         ("Maëlle Torvic ne dirige plus Brelanor.", ("Maëlle Torvic", "dirige", "Brelanor", "former")),
         ("Orvanel pourrait racheter Brelanor.", ("Orvanel", "possède", "Brelanor", "planned")),
+        ("Iria Valdomar vive en Lugo.", ("Iria Valdomar", "vit_à", "Lugo", "asserted")),
+        ("Orla Fenwyck allegedly owns Dravix.", ("Orla Fenwyck", "possède", "Dravix", "alleged")),
         ("Iria Valdomar nació en Lugo.", ("Iria Valdomar", "né_à", "Lugo", "asserted")),
         ("Iria Valdomar, ex-directora de Quenzia, habló ayer.", ("Iria Valdomar", "dirige", "Quenzia", "former")),
         ("Iria Valdomar niega haber fundado Quenzia.", ("Iria Valdomar", "a_créé", "Quenzia", "denied")),
@@ -48,11 +50,8 @@ def test_a_tie_comes_out_with_its_status(starter, text, fact):
     assert [(names[r.head], r.label, names[r.tail], r.status) for r in found.relations] == [fact]
 
 
-@pytest.mark.parametrize(
-    "text", ["Orla Fenwyck allegedly owns Dravix.", "Maëlle Torvic serait la véritable dirigeante de Brelanor."]
-)
-def test_an_alleged_tie_is_no_plain_fact(starter, text):
-    (relation,) = starter.extract(text).relations
+def test_an_alleged_tie_is_no_plain_fact(starter):
+    (relation,) = starter.extract("Maëlle Torvic serait la véritable dirigeante de Brelanor.").relations
     assert relation.status != "asserted"
 
 

@@ -63,7 +63,7 @@ class PairScorer(nn.Module):
             statuses + self.symmetry[:, None] * (statuses.transpose(1, 2) - statuses),
         )
 
-    def position_weights(self) -> list[nn.Parameter]:
+    def position_weights(self) -> list[Tensor]:
         """Each of these is met by few pairs and has far to go, so they learn at a higher rate."""
         return [*self.position.parameters(), self.context.nearness.weight, self.context.between]
 
