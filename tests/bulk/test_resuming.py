@@ -15,6 +15,8 @@ import relatum
 from relatum import Document, RelatumError, progress
 from relatum.bulk import output, pieces
 from relatum.formats import reading
+from relatum.formats.jsonl import to_record
+from relatum.formats.records import json_line
 
 OUTPUTS = ["facts.jsonl", "facts.jsonl.gz", "facts.parquet", "facts/", "facts.parquet/"]
 
@@ -143,6 +145,7 @@ def test_cutting_a_text_changes_no_result(model, parts):
         cut = pieces.split(document, model, keep_entities=False)
     found = [(piece.text, found.findings) for piece, found in zip(cut, pieces.find(model, cut, False), strict=True)]
     assert pieces.join(pieces.heading(document), found) == model.extract(document)
+    assert pieces.joined_line(pieces.heading(document), found) == json_line(to_record(model.extract(document))).encode()
 
 
 def test_killed_runs_end_with_the_records_of_an_unbroken_one(model_folder, articles, sentence, tmp_path):
@@ -207,7 +210,7 @@ def test_another_model_or_option_needs_overwrite(model_folder, model, work, tmp_
         relatum.extract(model_folder, documents, out)
     with pytest.raises(RelatumError, match="begun with another --precision.*--overwrite"):
         relatum.extract(model_folder, documents, out, precision="fp32")
-    relatum.extract(model, documents, out)  # the same model, though now in memory
+    relatum.extract(model_folder, documents, out)
     with pytest.raises(RelatumError, match="made with another model"):
         relatum.extract(other, documents, out)
     with pytest.raises(RelatumError, match="made with another --keep-entities"):

@@ -12,8 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from relatum.bulk.pieces import Piece, join
-from relatum.document import Document
+from relatum.bulk.pieces import Piece
 
 # The exclusive lock keeps a second run out, dies with the process, and lets WAL work on a network drive.
 _SETUP = """
@@ -165,19 +164,19 @@ class Journal:
     def entries(self) -> Iterator[Entry]:
         return (Entry(*row) for row in self._sql("SELECT id, count, first FROM files ORDER BY place"))
 
-    def documents(self, entry: Entry) -> Iterator[Document]:
-        """The results for an input that is not in the output yet."""
+    def documents(self, entry: Entry) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+        """For an input that is not in the output yet: each heading, with its pieces' texts and findings."""
         query = "SELECT heading, text, found FROM pieces LEFT JOIN findings USING (digest) WHERE file = ? ORDER BY id"
         heading = ""
         found: list[tuple[str, str]] = []
         for begins, text, findings in self._sql(query, (entry.id,)):
             if begins and found:
-                yield join(heading, found)
+                yield heading, found
                 found = []
             heading = begins or heading
             found.append((text, findings))
         if found:
-            yield join(heading, found)
+            yield heading, found
 
     def finish(self, checksum: str | None) -> None:
         """All the records are now in the output that has this checksum."""

@@ -2,13 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise, tee
 from typing import NamedTuple
 
 from relatum.document import Document, Entity, Relation, surface
 from relatum.formats.jsonl import from_record, to_record
+from relatum.formats.records import json_line
 from relatum.models.base import Model
 from relatum.text.sentences import split_sentences
 
@@ -57,28 +58,42 @@ def find(model: Model, pieces: Iterable[Piece], keep_entities: bool) -> Generato
         yield Found(piece.digest, len(piece.text), json.dumps([entities, relations], separators=(",", ":")))
 
 
-def join(heading: str, found: Iterable[tuple[str, str]]) -> Document:
+def join(heading: str, found: Sequence[tuple[str, str]]) -> Document:
     """The document with this `heading`, from the text and the findings of each of its pieces."""
-    texts: list[str] = []
-    entities: list[Entity] = []
-    relations: list[Relation] = []
-    offset = 0
-    for text, findings in found:
-        mentions, links = json.loads(findings)
-        before = len(entities)
-        relations += [Relation(label, head + before, tail + before, *rest) for label, head, tail, *rest in links]
-        for label, spans, score in mentions:
-            moved = tuple((start + offset, end + offset) for start, end in spans)
-            entities.append(Entity(label, moved, score, surface(text, spans)))
-        texts.append(text)
-        offset += len(text)
+    parts = list(_in_place(found))
+    entities, relations = [e for some, _ in parts for e in some], [r for _, some in parts for r in some]
     id, meta = json.loads(heading)
-    return Document("".join(texts), id, meta, entities, relations)
+    return Document("".join(text for text, _ in found), id, meta, entities, relations)
+
+
+def joined_line(heading: str, found: Sequence[tuple[str, str]]) -> bytes:
+    """The JSON line of `join`, made piece by piece: as objects, a book's million entities take gigabytes."""
+    lists = {"entities": bytearray(), "relations": bytearray()}
+    for entities, relations in _in_place(found):
+        record = to_record(Document("", entities=entities, relations=relations))
+        for key, items in lists.items():
+            if record[key]:
+                items += (b", " if items else b"") + json_line(record[key])[1:-2].encode()
+    opening = json_line(to_record(Document("".join(text for text, _ in found), *json.loads(heading))))[:-2].encode()
+    return b"".join([opening, b', "entities": [', lists["entities"], b'], "relations": [', lists["relations"], b"]}\n"])
 
 
 def heading(document: Document) -> str:
     """What a record has beside its text and its findings."""
     return json.dumps([document.id, document.meta], default=str)
+
+
+def _in_place(found: Iterable[tuple[str, str]]) -> Iterator[tuple[list[Entity], list[Relation]]]:
+    """Each piece's findings, with the offsets and positions that they have in the whole document."""
+    offset = before = 0
+    for text, findings in found:
+        mentions, links = json.loads(findings)
+        entities = [
+            Entity(label, tuple((start + offset, end + offset) for start, end in spans), score, surface(text, spans))
+            for label, spans, score in mentions
+        ]
+        yield entities, [Relation(label, head + before, tail + before, *rest) for label, head, tail, *rest in links]
+        offset, before = offset + len(text), before + len(entities)
 
 
 def _cuts(text: str) -> Iterator[int]:

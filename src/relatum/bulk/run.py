@@ -85,8 +85,12 @@ def _rows(job: Job, journal: Journal, output: Output) -> Iterator[Row]:
     with closing(output.rows()) as earlier:
         for entry in journal.entries():
             if entry.first is None:
-                documents = journal.documents(entry)
-                yield from map(output.row, map(job.correct, documents) if job.correct else documents)
+                for heading, found in journal.documents(entry):
+                    if len(found) > 1 and output.suffix != ".parquet" and not job.correct:
+                        yield pieces.joined_line(heading, found)
+                    else:
+                        document = pieces.join(heading, found)
+                        yield output.row(job.correct(document) if job.correct else document)
             elif entry.count:
                 skipped = entry.first - position
                 yield from islice(earlier, skipped, skipped + entry.count)
