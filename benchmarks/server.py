@@ -17,6 +17,8 @@ from pathlib import Path
 from statistics import quantiles
 from urllib.parse import urlsplit
 
+from measuring import print_table
+
 import relatum
 
 CLIENTS = 16
@@ -56,11 +58,13 @@ def main(corpora: Path, folder: str, count: int = 2400) -> None:
     began = time.perf_counter()
     list(model.extract_many(sentences[:count]))
     bulk = count / (time.perf_counter() - began)
-    print("| Measure | Result |\n|---|---|")
-    print(f"| One sentence, idle server | median {idle[9] * 1e3:.1f} ms, 95th percentile {idle[18] * 1e3:.1f} ms |")
-    print(f"| {CLIENTS} clients, one sentence a request | {served:.0f} sentences/s |")
-    print(f"| Bulk extraction | {bulk:.0f} sentences/s |")
-    print(f"| Server / bulk | {served / bulk:.2f} |")
+    rows = [
+        ["One sentence, idle server", f"median {idle[9] * 1e3:.1f} ms, 95th percentile {idle[18] * 1e3:.1f} ms"],
+        [f"{CLIENTS} clients, one sentence a request", f"{served:.0f} sentences/s"],
+        ["Bulk extraction", f"{bulk:.0f} sentences/s"],
+        ["Server / bulk", f"{served / bulk:.2f}"],
+    ]
+    print_table(["Measure", "Result"], rows)
 
 
 if __name__ == "__main__":

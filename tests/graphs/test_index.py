@@ -160,17 +160,13 @@ def test_the_index_is_private_and_is_never_taken_for_results(results):
     assert len(list(relatum.read(results))) == 2
 
 
-def test_no_index_goes_among_other_files_or_beside_only_one_of_its_inputs(results, tmp_path):
+def test_no_index_goes_among_other_files_or_beside_only_one_of_its_inputs(results, tmp_path, caplog):
     write(tmp_path / "private" / "3.jsonl", "Quenzia")
-    with pytest.raises(InputError, match="several folders"):
-        firms([results, tmp_path / "private" / "3.jsonl"])
+    both = [results, tmp_path / "private" / "3.jsonl"]
+    assert (len(firms(both)), list(tmp_path.rglob("*.index")), "several folders" in caplog.text) == (3, [], True)
     with pytest.raises(InputError, match="not an index, and not empty"):
         firms(results, index=tmp_path / "private")
-    assert firms([results, tmp_path / "private" / "3.jsonl"], index=tmp_path / "here") == [
-        "Solmar",
-        "Dravix",
-        "Quenzia",
-    ]
+    assert firms(both, index=tmp_path / "here") == ["Solmar", "Dravix", "Quenzia"]
 
 
 def test_results_with_nothing_in_them_give_an_empty_graph(tmp_path):

@@ -20,7 +20,7 @@ def possible_namesakes(documents: np.ndarray, names: np.ndarray, is_person: np.n
     casts, people = np.searchsorted(cast_bounds, rows, "right") - 1, names[rows]
     order = np.argsort(people)
     casts, people = casts[order], people[order]
-    starts, members = memoryview(cast_bounds), memoryview(names)  # quicker than arrays for one item at a time
+    starts, members = cast_bounds.data, names.data  # quicker than the arrays for one item at a time
 
     @lru_cache(maxsize=1 << 10)
     def large_cast(start: int, end: int) -> Cast:
@@ -31,7 +31,7 @@ def possible_namesakes(documents: np.ndarray, names: np.ndarray, is_person: np.n
         return members[start:end].tolist() if end - start <= SMALL else large_cast(start, end)
 
     doubtful = set()
-    for start, end in pairwise(memoryview(_bounds(people))):
+    for start, end in pairwise(_bounds(people).data):
         if end - start > 1 and len(own := set(casts[start:end].tolist())) > 1:
             person = int(people[start])
             if not _linked(person, list(map(cast, own))):

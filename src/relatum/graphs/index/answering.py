@@ -49,24 +49,23 @@ def _centres(database: Database, selection: Selection) -> list[int]:
         return [found for (found,) in database.rows(query, name)]
 
     keys = [key for name in selection.around for key in keys_of(name)]
-    nodes = (
-        _nodes(database, "node IN (SELECT node FROM nodes, unnest(keys) AS _(key) WHERE key IN ?)", keys)
-        if keys
-        else {}
-    )
+    has_key = "node IN (SELECT node FROM (SELECT node, unnest(keys) AS key FROM nodes) WHERE key IN ?)"
+    nodes = _nodes(database, has_key, keys) if keys else {}
     centres = selection.centres(list(nodes.values()), likely)
     return [number for number, node in nodes.items() if node in centres]
 
 
 def _find(database: Database, selection: Selection, centres: list[int], labels: list[str]) -> None:
     database.run("CREATE TABLE centres AS SELECT unnest(?::UBIGINT[]) AS node", [centres])
-    conditions = [("(score IS NULL OR score >= ?)", selection.min_score)] if selection.min_score else []
-    conditions += [("(day IS NULL OR day >= ?)", selection.since)] if selection.since else []
-    conditions += [("label IN ?", labels)] if labels else []
-    where = ["(head IN (FROM centres) OR tail IN (FROM centres))" if centres else "true"]
-    where += [condition for condition, _ in conditions]
-    query = f"CREATE TABLE found AS FROM statements WHERE {' AND '.join(where)}"
-    database.run(query, [value for _, value in conditions])
+    conditions = {
+        "(score IS NULL OR score >= ?)": selection.min_score,
+        "(day IS NULL OR day >= ?)": selection.since,
+        "label IN ?": labels,
+    }
+    given = {condition: value for condition, value in conditions.items() if value}
+    numbers = ", ".join(f"{number}::UBIGINT" for number in centres)  # written out, they filter during the scan
+    near = f"(head IN ({numbers}) OR tail IN ({numbers}))" if centres else "true"
+    database.run(f"CREATE TABLE found AS FROM statements WHERE {' AND '.join([near, *given])}", list(given.values()))
 
 
 def _statements(database: Database, pieces: list[Path], nodes: dict[int, Node]) -> Iterator[Edge]:

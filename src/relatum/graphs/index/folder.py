@@ -32,7 +32,8 @@ def opened(folder: Path) -> Iterator[None]:
     with ExitStack() as stack:
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not {LOCK, NOTICE} & (names := {entry.name for entry in folder.iterdir()}) and names:
+            names = {entry.name for entry in folder.iterdir()}
+            if names and names.isdisjoint([LOCK, STAMPS]):
                 raise InputError(f"{folder} is not an index, and not empty. Choose another folder with --index.")
             lock = FileLock(folder / LOCK)
             try:
@@ -40,7 +41,8 @@ def opened(folder: Path) -> Iterator[None]:
             except Timeout:
                 log.info(f"Waiting for another run that is using {folder}.")
                 stack.enter_context(lock)
-            (folder / NOTICE).write_text(NOTICE_TEXT, encoding="utf-8")
+            if NOTICE not in names:
+                (folder / NOTICE).write_text(NOTICE_TEXT, encoding="utf-8")
         except OSError as error:
             raise InputError(f"{folder}: {error.strerror}. Choose a folder for the index with --index.") from None
         yield

@@ -1,9 +1,10 @@
 """Whether inputs get an index, and where it goes."""
 
+import os
 from pathlib import Path
 
-from relatum.errors import InputError
 from relatum.formats.source import suffix_of
+from relatum.progress import log
 
 ENDING = ".index"
 SHARED_NAME = f"graph{ENDING}"  # for several inputs
@@ -17,13 +18,15 @@ def default_index(inputs: list[Path]) -> Path | None:
     parents = {place.parent for place in places}
     if len(parents) == 1:
         index = parents.pop() / (places.pop().name + ENDING if len(places) == 1 else SHARED_NAME)
-        # One that exists is kept up to date, or it would outlive text that was taken out of the results.
-        return index if index.exists() or _are_large(inputs) else None
+        if os.access(index, os.W_OK):  # kept up to date, or it would outlive text that was taken out of the results
+            return index
+        if not index.exists() and os.access(index.parent, os.W_OK):
+            return index if _are_large(inputs) else None
+        obstacle = f"{index} cannot be written"
+    else:
+        obstacle = "These results are in several folders, and an index would quote them all in one"
     if _are_large(inputs):
-        raise InputError(
-            "These results are in several folders, and their index will quote them all. "
-            "Say where it may go, with --index FOLDER."
-        )
+        log.warning(f"{obstacle}. They are read into memory. For quick answers, name a folder with --index.")
     return None
 
 

@@ -27,7 +27,7 @@ def graph_from_index(files: Sequence[File], folder: Path, corrections: Path | No
             digest = digest_of([piece.name for piece in pieces], [corrections] if corrections else [])
             links = folder / f"links-{digest}"
             remove_all_but(folder, [*pieces, links])
-            if not links.exists():
+            if not all(part.exists() for part in [*pieces, links]):
                 _update(files, pieces, links, rules)
             return answer(links, pieces, rules, selection)
     except duckdb.OperationalError as error:  # a full disk, too little memory, a missing file
