@@ -143,9 +143,10 @@ def test_cutting_a_text_changes_no_result(model, parts):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(pieces, "PIECE_CHARACTERS", 5)
         cut = pieces.split(document, model, keep_entities=False)
+        streamed = list(pieces.lines(model, [document, document], keep_entities=False))
     found = [(piece.text, found.findings) for piece, found in zip(cut, pieces.find(model, cut, False), strict=True)]
     assert pieces.join(pieces.heading(document), found) == model.extract(document)
-    assert pieces.joined_line(pieces.heading(document), found) == json_line(to_record(model.extract(document))).encode()
+    assert streamed == [json_line(to_record(model.extract(document))).encode()] * 2
 
 
 def test_killed_runs_end_with_the_records_of_an_unbroken_one(model_folder, articles, sentence, tmp_path):

@@ -1,7 +1,6 @@
 """Extracting from files: as a stream to standard output, or as a run that can stop and go on."""
 
 import os
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -14,12 +13,13 @@ from typing import Any
 
 from relatum.api.conversion import Inputs, Location, read
 from relatum.api.models import STARTER, load, paths_among
+from relatum.bulk import pieces
 from relatum.bulk.job import Input, Job, fingerprint, stamped
 from relatum.bulk.output import Output
 from relatum.bulk.run import NO_ENTITIES, run
 from relatum.document import Document
 from relatum.errors import InputError
-from relatum.formats import raise_if_unreadable, write_documents
+from relatum.formats import raise_if_unreadable
 from relatum.formats.catalogue import format_named
 from relatum.formats.reading import read_sources
 from relatum.models.base import Model, RunOptions
@@ -119,8 +119,8 @@ def _names_shards(out: Location, ray: str | None) -> bool:
 
 
 def _stream(model: Model, documents: Iterator[Document], target: Path | None, keep_entities: bool) -> None:
-    results = model.extract_many(_with_entities(documents) if keep_entities else documents, keep_entities)
-    write_documents(track(results, "Extracting") if target or not sys.stdout.isatty() else results, target, "jsonl")
+    lines = pieces.lines(model, _with_entities(documents) if keep_entities else documents, keep_entities)
+    _send(track(lines, "Extracting") if target or not sys.stdout.isatty() else lines, target)
 
 
 def _run_to_stream(job: Job, inputs: Iterable[Input], target: Path | None, unreadable: list[str]) -> None:
@@ -129,10 +129,16 @@ def _run_to_stream(job: Job, inputs: Iterable[Input], target: Path | None, unrea
         records = Path(scratch, "records.jsonl")
         records.touch()
         run(job, inputs, Output(records), unreadable)
-        sys.stdout.flush()
-        with records.open("rb") as file, target.open("wb") if target else nullcontext(sys.stdout.buffer) as stream:
-            shutil.copyfileobj(file, stream)
-            stream.flush()
+        with records.open("rb") as file:
+            _send(file, target)
+
+
+def _send(lines: Iterable[bytes], target: Path | None) -> None:
+    """Write to a pipe or a device, or else to standard output."""
+    sys.stdout.flush()
+    with target.open("wb") if target else nullcontext(sys.stdout.buffer) as stream:
+        stream.writelines(lines)
+        stream.flush()
 
 
 def _with_entities(documents: Iterator[Document]) -> Iterator[Document]:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from itertools import pairwise, tee
 from typing import NamedTuple
@@ -76,6 +77,14 @@ def joined_line(heading: str, found: Sequence[tuple[str, str]]) -> bytes:
                 items += (b", " if items else b"") + json_line(record[key])[1:-2].encode()
     opening = json_line(to_record(Document("".join(text for text, _ in found), *json.loads(heading))))[:-2].encode()
     return b"".join([opening, b', "entities": [', lists["entities"], b'], "relations": [', lists["relations"], b"]}\n"])
+
+
+def lines(model: Model, documents: Iterable[Document], keep_entities: bool) -> Iterator[bytes]:
+    """Each document's JSON line, as a stream that keeps nothing."""
+    sent, waiting = tee((heading(document), split(document, model, keep_entities)) for document in documents)
+    with closing(find(model, (piece for _, parts in sent for piece in parts), keep_entities)) as found:
+        for opening, parts in waiting:
+            yield joined_line(opening, [(piece.text, next(found).findings) for piece in parts])
 
 
 def heading(document: Document) -> str:
