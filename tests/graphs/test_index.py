@@ -190,6 +190,16 @@ def test_duckdb_fetches_no_extension_and_reaches_no_other_folder(tmp_path):
             database.run(f"COPY (SELECT 1) TO '{tmp_path / 'outside.csv'}'")
 
 
+def test_ctrl_c_during_a_query_is_an_ordinary_interruption(tmp_path):
+    with pytest.raises(KeyboardInterrupt), connect(tmp_path) as database:
+        previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+        try:
+            signal.setitimer(signal.ITIMER_REAL, 0.05)
+            database.run("SELECT sum(hash(number)) FROM range(5_000_000_000) AS _(number)")
+        finally:
+            signal.signal(signal.SIGALRM, previous)
+
+
 def limited(size, arguments, is_killed):
     """Run the command where no file can grow past a size: that write fails, or else the process dies in it."""
     action = "SIG_DFL" if is_killed else "SIG_IGN"

@@ -49,8 +49,8 @@ def connect(index: Path) -> Iterator[Database]:
         try:
             yield Database(connection)
         except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):  # as DuckDB reports Ctrl-C
-                raise error.__cause__ from None
+            if str(error) == "Query interrupted":  # as DuckDB reports Ctrl-C
+                raise KeyboardInterrupt from None
             raise
 
 
