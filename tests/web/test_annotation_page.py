@@ -318,12 +318,12 @@ def test_nothing_calls_out_from_import_through_training_to_export(
         page.get_by_role("link", name="Start answering").click()
         expect(page.locator(".question[data-key]")).to_be_visible()
         press(page, "1" if page.locator(".statement").count() else "Enter")
-        page.get_by_role("link", name="Progress").click()
+        page.locator("nav").get_by_role("link", name="Progress").click()
         expect(page.locator("main")).to_contain_text("held-out answers")
         page.get_by_role("link", name="Graph").click()
         page.get_by_role("button", name="Run extraction").click()
         expect(page.locator(".extraction")).to_contain_text(re.compile(r"(\d+) of \1 "))
-        page.get_by_role("link", name="Set up").click()
+        page.locator("nav").get_by_role("link", name="Set up").click()
         with page.expect_download() as graph:
             page.get_by_role("button", name="Download").first.click()
         assert "Quenzia" in graph.value.path().read_text(encoding="utf-8")
@@ -388,18 +388,20 @@ def test_from_an_empty_project_to_a_checked_graph(page, tmp_path, model_folder, 
         expect(page.locator("#notices")).to_be_empty()
         assert project.log.count() == int(page.locator(".last > .note").last.inner_text().split()[0]) >= 60
         assert visits_found() >= len(unseen) - 1
-        page.get_by_role("link", name="Progress").click()
+        page.locator("nav").get_by_role("link", name="Progress").click()
         expect(page.locator("tbody tr")).to_have_text([re.compile("All"), re.compile("dirige"), re.compile("visits")])
         page.get_by_role("link", name="Graph").click()
         page.get_by_role("button", name="Run extraction").click()
         expect(page.locator(".extraction")).to_contain_text("35 of 35")
+        expect(page.get_by_role("button", name="Run extraction")).to_be_visible()
+        expect(page.locator(".explorer")).to_have_attribute("aria-busy", "false")  # the new graph is drawn
         before = project.log.count()
         page.locator(".rx-panel .rx-row").first.click()
         page.locator(".rx-panel .rx-row").first.click()
         page.get_by_role("button", name="Reject").first.click()
         saved(page)
         assert project.log.count() == before + 1
-        page.get_by_role("link", name="Set up").click()
+        page.locator("nav").get_by_role("link", name="Set up").click()
         page.get_by_label("The answers").select_option("brat")
         with page.expect_download() as labels:
             page.get_by_role("button", name="Download").last.click()

@@ -33,11 +33,13 @@ export function graphView(app) {
   }
 
   async function load() {
+    root.ariaBusy = "true";
     await app.outbox.send();
     /** @type {Promise<GraphData | Error>} */
     const fetching = call("graph").catch((error) => error);
     const [data, { mountExplorer }] = await Promise.all([fetching, loadExplorer()]);
     if (isClosed) return;
+    root.ariaBusy = "false";
     explorer?.destroy();
     explorer = undefined;
     if (data instanceof Error) return fill(root, message("", data.message || say("serverAway"), controls));
