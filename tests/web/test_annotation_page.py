@@ -319,7 +319,7 @@ def test_nothing_calls_out_from_import_through_training_to_export(
         expect(page.locator(".question[data-key]")).to_be_visible()
         press(page, "1" if page.locator(".statement").count() else "Enter")
         page.locator("nav").get_by_role("link", name="Progress").click()
-        expect(page.locator("main")).to_contain_text("held-out answers")
+        expect(page.locator("main")).to_contain_text("held-out answers", timeout=5 * PATIENCE)  # a whole training
         page.get_by_role("link", name="Graph").click()
         page.get_by_role("button", name="Run extraction").click()
         expect(page.locator(".extraction")).to_contain_text(re.compile(r"(\d+) of \1 "))
