@@ -23,7 +23,7 @@ from relatum.active import strategies
 from relatum.active.estimates import PAPER_ROUND, PAPER_ROUNDS, paper_rule
 from relatum.active.ranking import with_none
 from relatum.models.base import TrainOptions
-from relatum.models.joint.excerpts import extent
+from relatum.models.passages.excerpts import extent
 from relatum.models.published.building import MULTILINGUAL_BERT
 from relatum.models.quick.encoder import open_encoder
 from relatum.models.quick.pairs import NOISE, PairReader, decided

@@ -17,8 +17,8 @@ from relatum.active.questions import PairKey, Sentence, pair_key
 from relatum.active.repeats import lot
 from relatum.document import Document, Entity, surface
 from relatum.models.base import Model
-from relatum.models.joint.excerpts import Excerpt
-from relatum.models.joint.passages import Passage, SpanIndex
+from relatum.models.passages.cutting import Passage, SpanIndex
+from relatum.models.passages.excerpts import Excerpt
 from relatum.models.quick.blend import Blend, Member
 from relatum.models.quick.encoder import WordStates, unit
 from relatum.models.quick.fitting import describe_excerpt

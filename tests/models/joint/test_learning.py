@@ -15,9 +15,9 @@ from relatum.errors import InputError, ModelError
 from relatum.models.base import TrainOptions
 from relatum.models.joint.calibration import clearly_worse
 from relatum.models.joint.examples import make_example
-from relatum.models.joint.excerpts import split_excerpts
-from relatum.models.joint.passages import JOINED_STOP, split_passages
 from relatum.models.joint.settings import Labels
+from relatum.models.passages.cutting import JOINED_STOP, split_passages
+from relatum.models.passages.excerpts import split_excerpts
 from relatum.models.systems import fit_model
 from relatum.schema import infer_schema
 from relatum.scoring.strict import strict_scores

@@ -7,7 +7,7 @@ import numpy as np
 
 from relatum.models.encoder.vocabulary import Encoded, Vocabulary
 from relatum.models.joint.examples import Example
-from relatum.models.joint.passages import JOINED_STOP, SIGN
+from relatum.models.passages.cutting import JOINED_STOP, SIGN
 
 UNSPACED_SHARE = 0.25  # of tokenised passages, read as the raw text that the model will also meet
 

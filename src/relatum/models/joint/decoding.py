@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from relatum.document import Span
-from relatum.models.joint.passages import Mention
 from relatum.models.joint.settings import Labels, Settings
+from relatum.models.passages.cutting import Mention
 
 SURE = 0.5  # what a piece, a join between pieces, or a pair's second relation must score
 MOST_CHAINS = 256  # of pieces in a passage: their number could otherwise double with each piece

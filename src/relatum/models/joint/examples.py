@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from relatum.document import JudgedMention, JudgedPair, JudgedStretch, Span, Types, on_offer
-from relatum.models.joint.excerpts import Excerpt
-from relatum.models.joint.passages import Mention, Passage, in_text_order, mention_arrays
 from relatum.models.joint.plan import span_kinds
 from relatum.models.joint.settings import Labels, Settings
+from relatum.models.passages.cutting import Mention, Passage, in_text_order, mention_arrays
+from relatum.models.passages.excerpts import Excerpt
 
 
 @dataclass(frozen=True)

@@ -15,16 +15,16 @@ from relatum.models.encoder.pretrained import load_encoder
 from relatum.models.folder import read_manifest
 from relatum.models.joint.calibration import calibrate
 from relatum.models.joint.examples import make_example
-from relatum.models.joint.excerpts import Excerpt, split_excerpts
 from relatum.models.joint.inheritance import inherit_settings, inherit_weights
 from relatum.models.joint.layers import PAIR_WORD
 from relatum.models.joint.model import Graphs, JointModel, graph_file
 from relatum.models.joint.network import Network
-from relatum.models.joint.passages import Mention, mention_arrays
 from relatum.models.joint.plan import plan_reading, plan_settings
 from relatum.models.joint.recipe import choose_recipe
 from relatum.models.joint.settings import Labels
 from relatum.models.joint.training import expect_rare_links, run_sample, train_network
+from relatum.models.passages.cutting import Mention, mention_arrays
+from relatum.models.passages.excerpts import Excerpt, split_excerpts
 from relatum.schema import Schema
 
 FEWEST_TO_HOLD_OUT = 100  # passages; with fewer, each is worth more in training

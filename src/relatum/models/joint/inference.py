@@ -8,7 +8,7 @@ import numpy as np
 from relatum.errors import InputError
 from relatum.models.encoder.runtime import open_graph, same_shape_batches
 from relatum.models.encoder.vocabulary import Vocabulary
-from relatum.models.joint.passages import Mention, Passage, mention_arrays, padded
+from relatum.models.passages.cutting import Mention, Passage, mention_arrays, padded
 
 GRAPHS = ("spans", "pairs")
 MOST_ENTITIES = 400  # in one passage: memory grows with their square

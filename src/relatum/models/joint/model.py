@@ -15,13 +15,13 @@ from relatum.models.base import Model, RunOptions
 from relatum.models.encoder.runtime import usable_cores
 from relatum.models.encoder.vocabulary import Vocabulary
 from relatum.models.folder import Manifest
-from relatum.models.joint.assembly import Findings, assemble, with_results
 from relatum.models.joint.decoding import Link, decode_links, decode_pieces, decode_spans
-from relatum.models.joint.excerpts import extent, given_spans
 from relatum.models.joint.inference import GRAPHS, PairScores, Runner
-from relatum.models.joint.passages import Mention, Passage, SpanIndex, in_text_order, split_passages
 from relatum.models.joint.settings import Labels, Settings
-from relatum.models.joint.streaming import map_parts
+from relatum.models.passages.assembly import Findings, assemble, with_results
+from relatum.models.passages.cutting import Mention, Passage, SpanIndex, in_text_order, split_passages
+from relatum.models.passages.excerpts import extent, given_spans
+from relatum.models.passages.streaming import map_parts
 from relatum.progress import log
 from relatum.schema import Schema, label_key
 

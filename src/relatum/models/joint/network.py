@@ -11,8 +11,8 @@ from torch.nn import functional
 
 from relatum.models.joint.layers import PAIR_WORD, table, take
 from relatum.models.joint.pair_network import PairScorer
-from relatum.models.joint.passages import JOINED_STOP
 from relatum.models.joint.settings import Labels, Settings
+from relatum.models.passages.cutting import JOINED_STOP
 
 WORD, SPAN = 256, 128
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from relatum.document import ASSERTED, STATUSES, Document, JudgedStretch, Span
 from relatum.models.encoder.vocabulary import Vocabulary
-from relatum.models.joint.excerpts import Excerpt, extent
-from relatum.models.joint.passages import SPACED_SIGN, join_sentences
-from relatum.models.joint.settings import Overlap, Reading, Settings
+from relatum.models.joint.settings import Overlap, Settings
+from relatum.models.passages.cutting import SPACED_SIGN, Reading, join_sentences
+from relatum.models.passages.excerpts import Excerpt, extent
 from relatum.schema import Schema
 from relatum.text.sentences import split_sentences
 from relatum.text.words import split_words

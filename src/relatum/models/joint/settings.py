@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from relatum.models.passages.cutting import Reading
 from relatum.schema import Schema
 
 
@@ -15,16 +16,6 @@ class Overlap(NamedTuple):
     shorter: int
     nested: bool
     needed: float
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How text is cut into passages. Lengths are in subwords."""
-
-    window: int
-    overlap: int
-    across_sentences: bool
-    tokenised: bool = False  # whether the training text was split into tokens, as in `Lyon , Calif. and Nice .`
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from relatum.models.joint.dropout import use_strip_dropout
 from relatum.models.joint.examples import Example
 from relatum.models.joint.network import Network
 from relatum.models.joint.optimiser import Optimiser
-from relatum.models.joint.passages import padded
 from relatum.models.joint.recipe import Recipe
+from relatum.models.passages.cutting import padded
 from relatum.progress import has_bars, log, track
 
 FEWEST_EPOCHS, FEWEST_STEPS, SHORTEST_EPOCH = 2, 240, 8

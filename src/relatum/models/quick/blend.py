@@ -16,7 +16,7 @@ from relatum.errors import ModelError
 from relatum.models.base import Model, RunOptions
 from relatum.models.batches import batches
 from relatum.models.folder import Manifest
-from relatum.models.joint.assembly import with_results
+from relatum.models.passages.assembly import with_results
 from relatum.models.quick.pairs import THRESHOLD
 from relatum.models.systems import load_model
 from relatum.schema import Schema, label_key

@@ -12,8 +12,7 @@ from relatum.files import cache_folder, replacing
 from relatum.models.base import DEFAULT_ENCODER
 from relatum.models.encoder.runtime import open_graph
 from relatum.models.encoder.vocabulary import Vocabulary
-from relatum.models.joint.passages import Passage
-from relatum.models.joint.settings import Reading
+from relatum.models.passages.cutting import Passage, Reading
 from relatum.progress import log
 
 GRAPH = "frozen.int8.onnx"

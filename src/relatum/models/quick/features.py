@@ -9,7 +9,7 @@ from zlib import crc32
 
 import numpy as np
 
-from relatum.models.joint.passages import SHAPES, Mention, mention_arrays
+from relatum.models.passages.cutting import SHAPES, Mention, mention_arrays
 from relatum.models.quick.encoder import WordStates, unit
 
 GAP_STEPS = np.array([0, 1, 2, 3, 5, 7, 10, 14, 20, 30])

@@ -8,8 +8,8 @@ import numpy as np
 from relatum.document import Document
 from relatum.errors import InputError
 from relatum.models.base import TrainOptions
-from relatum.models.joint.excerpts import Excerpt, split_excerpts
-from relatum.models.joint.passages import SpanIndex
+from relatum.models.passages.cutting import SpanIndex
+from relatum.models.passages.excerpts import Excerpt, split_excerpts
 from relatum.models.quick import pairs, tagger
 from relatum.models.quick.encoder import READING, Encoder, open_encoder
 from relatum.models.quick.model import QuickModel

@@ -14,10 +14,10 @@ from relatum.errors import InputError, ModelError
 from relatum.models.base import Model, RunOptions
 from relatum.models.encoder.runtime import usable_cores
 from relatum.models.folder import Manifest
-from relatum.models.joint.assembly import Findings, assemble, with_results
-from relatum.models.joint.excerpts import extent, given_spans
-from relatum.models.joint.passages import Passage, SpanIndex
-from relatum.models.joint.streaming import map_parts
+from relatum.models.passages.assembly import Findings, assemble, with_results
+from relatum.models.passages.cutting import Passage, SpanIndex
+from relatum.models.passages.excerpts import extent, given_spans
+from relatum.models.passages.streaming import map_parts
 from relatum.models.quick.encoder import Encoder, WordStates
 from relatum.models.quick.pairs import PairReader, Pairs
 from relatum.models.quick.ridge import Ridge

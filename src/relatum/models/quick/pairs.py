@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import expit, logit, softmax
 
 from relatum.document import STATUSES, Document, Entity, JudgedPair, JudgedStretch, Relation, Span, Types, on_offer
-from relatum.models.joint.passages import Mention, Passage, SpanIndex, in_text_order, split_passages
+from relatum.models.passages.cutting import Mention, Passage, SpanIndex, in_text_order, split_passages
 from relatum.models.quick.encoder import READING, Encoder, WordStates
 from relatum.models.quick.features import pair_features
 from relatum.models.quick.ridge import Targets

@@ -9,8 +9,8 @@ from collections.abc import Collection
 import numpy as np
 
 from relatum.document import Entity, JudgedStretch, on_offer, surface
-from relatum.models.joint.excerpts import Excerpt
-from relatum.models.joint.passages import Passage
+from relatum.models.passages.cutting import Passage
+from relatum.models.passages.excerpts import Excerpt
 from relatum.models.quick.encoder import WordStates
 from relatum.models.quick.features import word_features
 from relatum.models.quick.ridge import Targets

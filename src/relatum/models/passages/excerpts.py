@@ -8,8 +8,7 @@ import numpy as np
 
 from relatum.document import Document, JudgedMention, JudgedPair, JudgedStretch, Judgement, Relation, Span
 from relatum.models.encoder.vocabulary import Vocabulary
-from relatum.models.joint.passages import Passage, SpanIndex, split_passages
-from relatum.models.joint.settings import Reading
+from relatum.models.passages.cutting import Passage, Reading, SpanIndex, split_passages
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,6 @@ import numpy as np
 
 from relatum.document import Span, Spans, joined_spans
 from relatum.models.encoder.vocabulary import CACHED_WORDS, Encoded, Vocabulary
-from relatum.models.joint.settings import Reading
 from relatum.text.sentences import split_sentences
 from relatum.text.windows import split_windows
 from relatum.text.words import split_words, words_touching
@@ -20,6 +19,16 @@ from relatum.text.words import split_words, words_touching
 SHAPES = 7  # the values of `word_shape`, and 0 for padding
 SIGN, JOINED_STOP = 1, SHAPES  # the second only for a model that learned from tokenised text
 SPACED_SIGN = re.compile(r" [,.](?!\S)")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How text is cut into passages. Lengths are in subwords."""
+
+    window: int
+    overlap: int
+    across_sentences: bool
+    tokenised: bool = False  # whether the training text was split into tokens, as in `Lyon , Calif. and Nice .`
 
 
 class Mention(NamedTuple):

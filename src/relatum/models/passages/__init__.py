@@ -1,0 +1,1 @@
+"""From documents to the passages that an encoder reads, and from what it finds back to documents."""
