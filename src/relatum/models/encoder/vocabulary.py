@@ -17,7 +17,7 @@ from tokenizers import Tokenizer
 from relatum.models.encoder.scripts import keep_scripts
 
 TOKENIZER, TABLE, SCALES = "tokenizer.json", "embeddings.npy", "embedding-scales.npy"
-CACHED_WORDS = 100_000
+CACHED_WORDS = 30_000  # nearly all running text; more would let memory grow far into an archive
 MOST_SUBWORDS = 48  # of one word; only a run of rare symbols has more, and it keeps its offsets
 
 Subwords = tuple[int, ...]
