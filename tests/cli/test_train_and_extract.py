@@ -60,7 +60,7 @@ def test_an_encoder_that_cannot_be_downloaded_gets_a_message(training_documents,
         refusing.bind(("127.0.0.1", 0))
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{refusing.getsockname()[1]}")
         result = run("train", tmp_path / "gold.jsonl", "--out", tmp_path / "model", "--encoder", "some/encoder")
-    assert_one_message(result, "some/encoder", "could not be downloaded", "--encoder")
+    assert_one_message(result, "some/encoder", "could not be downloaded", "docs/install.md")
 
 
 def test_the_runtime_keeps_no_telemetry(model_folder, tmp_path, monkeypatch):
