@@ -108,6 +108,7 @@ def main() -> None:
         relatum.convert(map(relatum.Document, texts), raw)
         relatum.convert(relatum.Document(sentences[0]), one)
         single, whole = (run_relatum("extract", arguments.model, f, "--out", f"{f}.out.jsonl") for f in (one, raw))
+    commands = {"All sentences": whole, "One sentence": single, "`relatum --help`": run_relatum("--help")}
     batches, count = bert_batches(sentences), len(sentences)
     bf16, int8 = (pass_seconds(bert(), batches, arguments.every) for bert in (bf16_bert, int8_bert))
     passes = {"BERT-base, bf16 PyTorch": bf16, "BERT-base, int8 ONNX": int8, "`relatum extract`": whole.seconds}
@@ -115,7 +116,6 @@ def main() -> None:
         [f"{count} sentences", "Seconds", "Sentences a second", "Times bf16 BERT", "Times int8 BERT"],
         ([name, f"{s:.1f}", f"{count / s:.0f}", f"{bf16 / s:.1f}", f"{int8 / s:.1f}"] for name, s in passes.items()),
     )
-    commands = {"All sentences": whole, "One sentence": single, "`relatum --help`": run_relatum("--help")}
     print_table(
         ["Command", "Seconds", "Memory, MB"],
         ([name, f"{cost.seconds:.2f}", f"{cost.megabytes:.0f}"] for name, cost in commands.items()),
