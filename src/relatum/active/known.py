@@ -97,7 +97,7 @@ def mention_of(entity: Entity) -> Mention:
 def corrected(found: Sequence[Entity], known: Document | None) -> tuple[Entity, ...]:
     """The entities in text order, less those that answers ruled out, plus those that they added."""
     known = known or Document("")
-    listed = {(entity.spans, entity.label): entity for entity in known.entities or []}
+    listed = {mention_of(entity): entity for entity in known.entities or []}
 
     def is_ruled_out(entity: Entity) -> bool:
         return any(
@@ -107,7 +107,7 @@ def corrected(found: Sequence[Entity], known: Document | None) -> tuple[Entity, 
             if not isinstance(judged, JudgedPair)
         )
 
-    kept = listed | {(e.spans, e.label): e for e in found if (e.spans, e.label) in listed or not is_ruled_out(e)}
+    kept = listed | {mention_of(e): e for e in found if mention_of(e) in listed or not is_ruled_out(e)}
     return tuple(sorted(kept.values(), key=lambda entity: (entity.start, -entity.end, entity.label)))
 
 
@@ -117,8 +117,8 @@ def _holds(stretch: JudgedStretch, entity: Entity) -> bool:
 
 def in_context(known: Document, entities: Sequence[Entity]) -> Document:
     """What is known, with the sentence's other entities beside it: a pair is read in their light."""
-    places = {(entity.spans, entity.label): number for number, entity in enumerate(entities)}
-    moved = [places[entity.spans, entity.label] for entity in known.entities or []]
+    places = {mention_of(entity): number for number, entity in enumerate(entities)}
+    moved = [places[mention_of(entity)] for entity in known.entities or []]
     return replace(
         known,
         entities=list(entities),
