@@ -111,6 +111,12 @@ def surface(text: str, spans: Spans) -> str:
     return " ".join(text[start:end] for start, end in spans)
 
 
+def shifted(spans: Spans, shift: int) -> Spans:
+    if len(spans) == 1:  # nearly always, and three times as quick
+        return ((spans[0][0] + shift, spans[0][1] + shift),)
+    return tuple([(start + shift, end + shift) for start, end in spans])
+
+
 def joined_spans(text: str, spans: Iterable[Span]) -> Spans:
     """Sort the spans and join those that only white space separates."""
     joined: list[Span] = []

@@ -45,6 +45,17 @@ def replacing(target: Path) -> Iterator[Path]:
         raise
 
 
+def recover(target: Path) -> None:
+    """Clear up after a write that was killed. If it had moved an earlier folder aside, that comes back."""
+    from filelock import FileLock
+
+    for earlier in target.parent.glob(f"{glob.escape(_scratch_prefix(target))}*/new"):
+        with suppress(OSError):  # it is in use, or somebody else's
+            with FileLock(earlier.with_name("lock"), blocking=False):
+                _restore(earlier.parent)
+            shutil.rmtree(earlier.parent)
+
+
 def _scratch_prefix(target: Path) -> str:
     return f".{target.name[:48]}.partial-"
 
@@ -55,11 +66,7 @@ def _scratch(target: Path) -> Iterator[Path]:
     from filelock import FileLock
 
     target.parent.mkdir(parents=True, exist_ok=True)
-    for earlier in target.parent.glob(f"{glob.escape(_scratch_prefix(target))}*/new"):
-        with suppress(OSError):  # it is in use, or somebody else's
-            with FileLock(earlier.with_name("lock"), blocking=False):
-                _restore(earlier.parent)
-            shutil.rmtree(earlier.parent)
+    recover(target)
     scratch = Path(tempfile.mkdtemp(prefix=_scratch_prefix(target), dir=target.parent))
     try:
         with ExitStack() as held:

@@ -124,6 +124,11 @@ def test_a_split_takes_the_short_forms_with_it(rules):
     ]
 
 
+def test_corrections_may_come_from_a_word_processor(rules):
+    path = rules("[[merge]]\r\nnames = [“Solmar”,\u00a0“Dravix”]\r\n")
+    assert groups("[Dravix|ORG] [Solmar|ORG]", corrections=path) == [["Solmar", "Dravix"]]
+
+
 def test_a_split_without_documents_sets_a_spelling_apart(rules):
     assert groups("[Mâcon|LOC] [Macon|LOC]", corrections=rules('[[split]]\nname = "Macon"')) == [["Mâcon"], ["Macon"]]
     assert ["Martin"] in groups(MAYOR, corrections=rules('[[split]]\nname = "Martin"'))
@@ -155,11 +160,11 @@ def test_a_merge_confirms_a_namesake_and_an_unused_rule_is_reported(rules, caplo
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("[[merge]]\nnames = [“A”]", "line 2"),
+        ("[[merge]]\nnames = [A]", "line 2"),
         ("[merge]\nnames = ['A']", r"Begin each with \[\[merge\]\]"),
         ("[[merge]]\nname = 'A'", "merge 1: unknown key 'name'"),
         ("[[split]]\ndocuments = ['d1']", "split 1 needs name"),
-        pytest.param("merge = " + "[" * 5000, "Corrections are TOML", id="nested"),
+        pytest.param("merge = " + "[" * 5000, "rules.toml: ", id="nested"),
         ("[[merge]]\nnames = [['A']]", "Give text in quotes"),
     ],
 )

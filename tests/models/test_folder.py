@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 from helpers import facts
@@ -58,3 +60,15 @@ def test_a_failed_save_leaves_the_earlier_model(model, copy, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         model.save(copy)
     assert relatum.load(copy).schema == model.schema
+
+
+def test_a_kill_as_the_folders_are_swapped_leaves_the_earlier_model(model, copy):
+    killed_half_way = """
+import os, pathlib, sys, relatum
+pathlib.Path.replace = lambda *_: os._exit(9)
+relatum.load(sys.argv[1]).save(sys.argv[1])
+"""
+    assert subprocess.run([sys.executable, "-c", killed_half_way, copy], check=False).returncode == 9
+    assert not copy.exists()
+    assert relatum.load(copy).schema == model.schema
+    assert list(copy.parent.iterdir()) == [copy]

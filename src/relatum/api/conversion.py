@@ -13,7 +13,7 @@ from relatum.formats import read_documents, write_documents
 from relatum.formats.checks import at, checked, shown
 from relatum.formats.jsonl import from_record
 from relatum.progress import track
-from relatum.project import DATABASE, is_project
+from relatum.project import is_project
 
 Location = str | os.PathLike[str]
 Input = Location | Document | dict[str, Any]
@@ -79,6 +79,20 @@ def lone_project(inputs: Inputs) -> Path | None:
     return None
 
 
+def paths_among(inputs: Inputs) -> list[Path]:
+    """The inputs that are paths. An iterator is left unread."""
+    return [Path(item) for item in _listed(inputs) if isinstance(item, str | os.PathLike)]
+
+
+def plain_paths(inputs: Inputs) -> list[Path]:
+    """The inputs, if all are paths and none is a project. Otherwise none."""
+    return paths_among(inputs) if all(_kind(item) == "file" for item in _listed(inputs)) else []
+
+
+def _listed(inputs: Inputs) -> Sequence[Any]:
+    return inputs if isinstance(inputs, Sequence) and not isinstance(inputs, str) else [inputs]
+
+
 def _several(inputs: Inputs) -> Iterable[Any]:
     return [inputs] if isinstance(inputs, str | dict) or not isinstance(inputs, Iterable) else inputs
 
@@ -86,9 +100,7 @@ def _several(inputs: Inputs) -> Iterable[Any]:
 def _kind(item: Input) -> str:
     if not isinstance(item, str | os.PathLike):
         return "document"
-    if not os.path.isfile(Path(item, DATABASE)):  # noqa: PTH113 (Path.is_file raises on a very long name)
-        return "file"
-    return "project"
+    return "project" if is_project(item) else "file"
 
 
 def _in_memory(item: Any, place: str) -> Document:

@@ -11,8 +11,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from relatum.api.conversion import Inputs, Location, read
-from relatum.api.models import STARTER, load, paths_among
+from relatum.api.conversion import Inputs, Location, plain_paths, read
+from relatum.api.models import load, model_path
 from relatum.bulk import pieces
 from relatum.bulk.job import Input, Job, fingerprint, stamped
 from relatum.bulk.output import Output
@@ -72,9 +72,7 @@ def _inputs(
     inputs: Inputs, format: str | None, text_column: str | None, unreadable: list[str], out: Path | None
 ) -> Iterable[Input]:
     """Files one by one. Documents in memory and projects have no stamp, so with those it is all one input."""
-    paths = paths_among(inputs)
-    are_files = paths and (not isinstance(inputs, list | tuple) or len(paths) == len(inputs))
-    if are_files and not any(map(is_project, paths)):
+    if paths := plain_paths(inputs):
         return stamped(read_sources(paths, format, text_column=text_column, unreadable=unreadable, exclude=out))
     return [Input(read(inputs, format, text_column=text_column, unreadable=unreadable, exclude=out))]
 
@@ -102,16 +100,13 @@ def _fingerprint(model: Model | Location) -> str | None:
     """None if there is no such model, which loading then explains."""
     if isinstance(model, Model):
         return fingerprint(model)
-    if model == STARTER:
-        from relatum.models.starter import starter_folder
-
-        return fingerprint(starter_folder())
-    if is_project(Path(model)):
+    folder = model_path(model)
+    if is_project(folder):
         from relatum.project import Project
 
-        with Project.open(Path(model)) as project:
+        with Project.open(folder) as project:
             return project.fingerprint()
-    return fingerprint(Path(model)) if Path(model, MANIFEST).is_file() else None
+    return fingerprint(folder) if (folder / MANIFEST).is_file() else None
 
 
 def _names_shards(out: Location, ray: str | None) -> bool:

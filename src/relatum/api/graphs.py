@@ -9,7 +9,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from relatum.api.conversion import Inputs, Location, lone_project, read
+from relatum.api.conversion import Inputs, Location, lone_project, plain_paths, read
 from relatum.errors import InputError
 from relatum.formats.dates import iso_date
 from relatum.formats.reading import read_sources
@@ -19,7 +19,6 @@ from relatum.graphs.model import Graph
 from relatum.graphs.rows import entity_rows, relation_rows
 from relatum.graphs.selection import EVERYTHING, Selection
 from relatum.progress import log, track
-from relatum.project import is_project
 from relatum.schema import Schema
 
 
@@ -87,11 +86,9 @@ def _day(since: str | date) -> str:
 
 
 def _paths_on_disk(inputs: Inputs) -> list[Path]:
-    """The inputs, if all are files or plain folders, which can be read again. Otherwise none."""
-    items: list[Any] = list(inputs) if isinstance(inputs, list | tuple) else [inputs]
-    paths = [Path(item) for item in items if isinstance(item, str | os.PathLike)]
-    paths = [path for path in paths if os.path.isfile(path) or (os.path.isdir(path) and not is_project(path))]  # noqa: PTH112, PTH113 (Path's own raise on a very long name)
-    return paths if len(paths) == len(items) else []
+    """The inputs, if all can be read again: a pipe cannot."""
+    paths = plain_paths(inputs)
+    return paths if all(os.path.isfile(path) or os.path.isdir(path) for path in paths) else []  # noqa: PTH112, PTH113 (Path's own raise on a very long name)
 
 
 def _in_memory(inputs: Inputs, target: Path | None, corrections: Path | None, selection: Selection) -> Graph:

@@ -1,13 +1,13 @@
 """Training a model, and opening one."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from relatum.api.conversion import Inputs, Location, lone_project, read
+from relatum.api.conversion import Inputs, Location, lone_project, paths_among, read
 from relatum.document import Document
 from relatum.errors import InputError, ModelError
+from relatum.files import recover
 from relatum.models.base import Model, RunOptions, TrainOptions
 from relatum.models.folder import check_replaceable
 from relatum.models.systems import fit_model, load_model
@@ -69,19 +69,27 @@ def load(
     """Open a model folder, a project's current model, or `"starter"`."""
     if workers is not None and workers < 1:
         raise InputError(f"The number of workers is {workers}. Give 1 or more.")
-    folder, options = Path(model), RunOptions(precision, workers, device)
-    if model == STARTER:
-        from relatum.models.starter import starter_folder
-
-        return load_model(starter_folder(), options)
+    folder, options = model_path(model), RunOptions(precision, workers, device)
     if is_project(folder):
         from relatum.project import Project
 
         with Project.open(folder) as project:
             return project.model(options)
+    return load_model(folder, options)
+
+
+def model_path(model: Location) -> Path:
+    """The folder of a model, a project or the starter."""
+    if model == STARTER:
+        from relatum.models.starter import starter_folder
+
+        return starter_folder()
+    folder = Path(model)
+    if not folder.exists():
+        recover(folder.resolve())
     if not folder.exists():
         raise ModelError(f"There is no model at {folder}. Give a model folder, a project or `{STARTER}`.")
-    return load_model(folder, options)
+    return folder
 
 
 def _labelled(inputs: Inputs, purpose: str) -> list[Document]:
@@ -90,8 +98,3 @@ def _labelled(inputs: Inputs, purpose: str) -> list[Document]:
         place = ", ".join(map(str, paths_among(inputs))) or "the documents given"
         raise InputError(f"There is no labelled entity in {place}. Give {purpose} data with entities and relations.")
     return documents
-
-
-def paths_among(inputs: Inputs) -> list[Path]:
-    items = inputs if isinstance(inputs, Sequence) and not isinstance(inputs, str) else [inputs]
-    return [Path(item) for item in items if isinstance(item, str | os.PathLike)]

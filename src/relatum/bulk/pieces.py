@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise, tee
 from typing import NamedTuple
 
-from relatum.document import Document, Entity, Relation, surface
+from relatum.document import Document, Entity, Relation, shifted, surface
 from relatum.formats.jsonl import from_record, to_record
 from relatum.formats.records import json_line
 from relatum.models.base import Model
@@ -98,8 +98,7 @@ def _in_place(found: Iterable[tuple[str, str]]) -> Iterator[tuple[list[Entity], 
     for text, findings in found:
         mentions, links = json.loads(findings)
         entities = [
-            Entity(label, tuple((start + offset, end + offset) for start, end in spans), score, surface(text, spans))
-            for label, spans, score in mentions
+            Entity(label, shifted(spans, offset), score, surface(text, spans)) for label, spans, score in mentions
         ]
         yield entities, [Relation(label, head + before, tail + before, *rest) for label, head, tail, *rest in links]
         offset, before = offset + len(text), before + len(entities)

@@ -1,13 +1,12 @@
 """The editable file of merges and splits, which overrides the rules for names."""
 
-import tomllib
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from relatum.edited_toml import read_toml
 from relatum.errors import InputError
-from relatum.files import decode
 from relatum.graphs.merging import Identity, naming_of
 from relatum.graphs.names import fold, keys_of
 from relatum.progress import log
@@ -104,10 +103,7 @@ def _is_spelling_of(rule: Rule, spelling: str) -> bool:
 
 
 def _read_rules(path: Path) -> list[Rule]:
-    try:
-        data = tomllib.loads(decode(path.read_bytes()))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f'{path}: {error}. Corrections are TOML, with straight quotes: names = ["A", "B"]') from error
+    data, _ = read_toml(path, InputError)
     rules = []
     for action, tables in data.items():
         if action not in KEYS or not isinstance(tables, list) or not all(isinstance(t, dict) for t in tables):

@@ -9,7 +9,7 @@ from datetime import date
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from relatum.document import Document, Span, Spans
+from relatum.document import Document, Span, Spans, shifted
 from relatum.text.sentences import split_sentences
 
 LONGEST_QUOTE = 1500  # characters; beyond it, only the surroundings of each mention are quoted
@@ -153,12 +153,6 @@ def _page(pages: list, offset: int) -> int | None:
     with suppress(TypeError):  # the key may be a user's own
         return bisect_right(pages, offset)
     return None
-
-
-def shifted(spans: Spans, shift: int) -> Spans:
-    if len(spans) == 1:  # nearly always, and three times as quick
-        return ((spans[0][0] + shift, spans[0][1] + shift),)
-    return tuple([(start + shift, end + shift) for start, end in spans])
 
 
 # A million mentions have few distinct positions in their sentences, and few distinct days: share the objects.

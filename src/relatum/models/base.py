@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from relatum.batches import batches
 from relatum.document import Document
 from relatum.errors import InputError
 from relatum.models.folder import save_folder
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEVICES = ("cpu", "cuda")
+CHARACTERS_AT_ONCE = 15_000  # about a second of work, which is what an interrupted extraction loses
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,11 @@ class RunOptions:
 def _check_device(device: str | None) -> None:
     if device not in (None, *DEVICES):
         raise InputError(f"There is no device {device!r}. Choose {' or '.join(DEVICES)}.")
+
+
+def document_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """For the models that do not stream passage by passage."""
+    return batches(documents, lambda document: len(document.text), CHARACTERS_AT_ONCE)
 
 
 class Model(ABC):

@@ -1,5 +1,6 @@
 """A team's documents, schema, answers and models, stored in one folder."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +13,8 @@ DATABASE = "project.sqlite"
 SCHEMA = "schema.toml"
 
 
-def is_project(path: str | Path) -> bool:
-    return Path(path, DATABASE).is_file()
+def is_project(path: str | os.PathLike[str]) -> bool:
+    return os.path.isfile(Path(path, DATABASE))  # noqa: PTH113 (Path.is_file raises on a very long name)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,8 +1,8 @@
 """A question with all that a page needs to show it. Offsets are into the document, and types are ids."""
 
 from relatum.active.questions import PairQuestion, Question, Statement
-from relatum.document import Document, Span
-from relatum.project.records import Asked, Link, Mention, Record, shifted, to_asked, to_labels
+from relatum.document import Document, Span, shifted
+from relatum.project.records import Asked, Link, Mention, Record, to_asked, to_labels
 from relatum.project.type_ids import Types
 from relatum.schema import Schema
 from relatum.text.words import split_words

@@ -15,8 +15,8 @@ from relatum.document import (
     Spans,
     Types,
     on_offer,
+    shifted,
 )
-from relatum.project.records import shifted
 from relatum.schema import Schema
 
 

@@ -8,10 +8,9 @@ from itertools import islice
 import numpy as np
 
 from relatum.active.questions import Sentence
-from relatum.document import Document, JudgedStretch
+from relatum.document import Document, JudgedStretch, shifted
 from relatum.project.documents import Passage
 from relatum.project.learning import Learning
-from relatum.project.records import shifted
 
 CAPACITY = 2000
 STEP = 20  # sentences taken in at a time, which bounds how long a refit waits for its turn

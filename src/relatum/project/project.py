@@ -14,6 +14,7 @@ from sqlalchemy import func, insert, select
 
 from relatum import __version__
 from relatum.active.questions import Answer
+from relatum.batches import batches
 from relatum.document import Document
 from relatum.errors import ProjectError
 from relatum.files import replacing
@@ -158,7 +159,7 @@ class Project:
         """Store the texts that are new, and any labels. If it is interrupted, run it again."""
         self.types()  # a broken schema is best known before a long import
         added, labelled = Added(), []
-        for batch in _batches(documents):
+        for batch in batches(documents, lambda document: len(document.text), BATCH_CHARACTERS, BATCH_DOCUMENTS):
             with_text = [document for document in batch if document.text.strip()]
             added.empty += len(batch) - len(with_text)
             for document, (number, is_new) in zip(with_text, self.documents.add(with_text), strict=True):
@@ -262,15 +263,3 @@ class Project:
 
 def _train_here(job: Job, folder: Path) -> None:
     fit_model(job.documents, job.schema, job.options).save(folder)
-
-
-def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    batch, size = [], 0
-    for document in documents:
-        batch.append(document)
-        size += len(document.text)
-        if len(batch) >= BATCH_DOCUMENTS or size >= BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

@@ -20,6 +20,7 @@ from relatum.document import (
     Relation,
     Span,
     Spans,
+    shifted,
     surface,
 )
 from relatum.project.documents import parse_key, passage_key
@@ -115,10 +116,6 @@ class Reply(Record):
             if (mention.type, mention.spans) not in known:
                 raise ValueError(f"the mention at {mention.spans} is not one of the answer's entities")
         return self
-
-
-def shifted(spans: Spans, shift: int) -> Spans:
-    return tuple((start + shift, end + shift) for start, end in spans)
 
 
 def to_labels(document: Document, types: Types, shift: int = 0) -> Labels:

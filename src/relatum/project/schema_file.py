@@ -7,9 +7,9 @@ from typing import Any
 
 import tomlkit
 
+from relatum.edited_toml import read_toml
 from relatum.errors import SchemaError
 from relatum.files import replacing
-from relatum.project.edited_toml import read_toml
 from relatum.schema import EntityType, RelationType, Schema, label_key
 
 BUNDLED = Path(__file__).with_name("schemas")

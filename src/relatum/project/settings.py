@@ -5,10 +5,10 @@ from pathlib import Path
 import tomlkit
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
+from relatum.edited_toml import read_toml
 from relatum.errors import ProjectError
 from relatum.files import replacing
 from relatum.models.systems import SYSTEMS
-from relatum.project.edited_toml import read_toml
 
 
 class Settings(BaseModel):

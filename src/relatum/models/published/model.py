@@ -10,8 +10,7 @@ from safetensors.torch import save_file
 
 from relatum.document import Document
 from relatum.errors import ModelError
-from relatum.models.base import Model
-from relatum.models.batches import batches
+from relatum.models.base import Model, document_batches
 from relatum.models.published.deepner import Tagger
 from relatum.models.published.features import Features
 from relatum.models.published.names import NameFinder
@@ -36,7 +35,7 @@ class PublishedModel(Model):
     relations: RelationFinder | None  # None if it had no relation
 
     def predict(self, documents: Iterable[Document], keep_entities: bool = False) -> Iterator[Document]:
-        for batch in batches(documents):
+        for batch in document_batches(documents):
             given = batch if keep_entities else self._with_entities(batch)
             found = self.relations.find(respell(given, self.schema)) if self.relations else [[] for _ in given]
             for document, relations in zip(given, found, strict=True):

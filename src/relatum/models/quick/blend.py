@@ -13,8 +13,7 @@ import numpy as np
 
 from relatum.document import ASSERTED, Document, Entity, JudgedPair, Judgement, Relation
 from relatum.errors import ModelError
-from relatum.models.base import Model, RunOptions
-from relatum.models.batches import batches
+from relatum.models.base import Model, RunOptions, document_batches
 from relatum.models.folder import Manifest
 from relatum.models.passages.assembly import with_results
 from relatum.models.quick.pairs import THRESHOLD
@@ -67,7 +66,7 @@ class Blend(Model):
                 "This model cannot find entities yet. Give the entities with --keep-entities, or correct some whole "
                 "sentences."
             )
-        return (document for batch in batches(documents) for document in self._predict(batch, keep_entities))
+        return (document for batch in document_batches(documents) for document in self._predict(batch, keep_entities))
 
     def score_pairs(self, documents: Sequence[Document], pairs: Sequence[tuple[int, int, int]]) -> np.ndarray:
         result = np.zeros((len(pairs), len(self.schema.relations)), np.float32)

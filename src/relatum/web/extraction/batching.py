@@ -2,9 +2,9 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Iterator
 from typing import NamedTuple
 
+from relatum.batches import batches
 from relatum.document import Document
 from relatum.models.base import Model
 
@@ -28,7 +28,7 @@ class Batcher:
     async def extract(self, texts: list[str]) -> list[Document]:
         """A large request queues one share at a time, so that small ones pass between."""
         documents = []
-        for share in _shares(texts):
+        for share in batches(texts, len, BATCH_CHARACTERS):
             job = _Job(share, asyncio.get_running_loop().create_future())
             self._waiting.append(job)
             self._runners = {runner for runner in self._runners if not runner.done()}
@@ -64,12 +64,3 @@ class Batcher:
 
 def _size(texts: list[str]) -> int:
     return sum(map(len, texts))
-
-
-def _shares(texts: list[str]) -> Iterator[list[str]]:
-    start = size = 0
-    for end, text in enumerate(texts, 1):
-        size += len(text)
-        if size >= BATCH_CHARACTERS or end == len(texts):
-            yield texts[start:end]
-            start, size = end, 0
