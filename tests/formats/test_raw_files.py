@@ -215,6 +215,18 @@ def test_a_scan_is_named_despite_its_stamp(load):
         load("scan.pdf", pdf.output())
 
 
+def test_no_sentence_runs_across_a_scanned_page(load, caplog):
+    pdf = FPDF()
+    pdf.set_font("helvetica")
+    for text in ("Claire Morel dirige la", None, "société Dravix depuis mars."):
+        pdf.add_page()
+        pdf.text(10, 100, text) if text else pdf.image(Image.new("L", (21, 29)), 0, 0, pdf.w, pdf.h)
+    [document] = load("a.pdf", pdf.output())
+    assert document.text == "Claire Morel dirige la\n\nsociété Dravix depuis mars."
+    assert document.meta == {"pages": [0, 24, 24], "unread_pages": [2]}
+    assert "a.pdf: pages with pictures" in caplog.text
+
+
 def test_a_pdf_whose_fonts_name_no_letters_is_named(load):
     pdf = FPDF()
     pdf.add_page()

@@ -26,18 +26,25 @@ class Line:
     bottom: float
     height: float
     stands_alone: bool = False
+    is_cut_off: bool = False  # by a page that cannot be read
 
 
 def read(source: Source) -> Iterator[Document]:
     pages = read_pages(source.data(), source.name)
     if all(page.is_picture or not page.lines for page in pages):
         raise InputError(f"{source.name}: this PDF has no text, so it is probably scanned. Run OCR on it first.")
-    text, starts = _joined(_without_margins([[Line(*line) for line in page.lines] for page in pages]))
+    printed = _without_margins([[Line(*line) for line in page.lines] for page in pages])
+    for before, page in zip(printed, pages[1:], strict=False):
+        if page.is_picture and before:  # or two halves of different sentences would be read as one
+            before[-1] = replace(before[-1], is_cut_off=True)
+    text, starts = _joined(printed)
     if len(_NOT_TEXT.sub("", text)) <= 0.8 * len(text):
         raise InputError(f"{source.name}: its fonts do not say which letters they draw. Run OCR on it first.")
-    if pictures := sum(page.is_picture for page in pages):
-        source.note(f"{source.name}: pages with pictures and no text, left unread (run OCR on a scan)", pictures)
-    yield Document(text, source.id, {"pages": starts})
+    meta = {"pages": starts}
+    if pictures := [number for number, page in enumerate(pages, 1) if page.is_picture]:
+        meta["unread_pages"] = pictures
+        source.note(f"{source.name}: pages with pictures and no text, left unread (run OCR on a scan)", len(pictures))
+    yield Document(text, source.id, meta)
 
 
 def _without_margins(pages: list[list[Line]]) -> list[list[Line]]:
@@ -86,7 +93,9 @@ def _joined(pages: list[list[Line]]) -> tuple[str, list[int]]:
     for number, (line, following) in enumerate(pairwise(lines)):
         width = max(len(near.text) for near in lines[max(number - 2, 0) : number + 3] if _same_size(line, near))
         broken, rest = re.search(r"\b(\w+)-$", line.text), re.match(r"\w+", following.text)
-        if broken and rest:
+        if line.is_cut_off:
+            pieces.append(f"{line.text}\n\n")
+        elif broken and rest:
             is_compound = f"{broken[1]}-{rest[0]}".lower() in compounds or broken[1].lower() in _HYPHENATED_PREFIXES
             same_word = rest[0].islower() or (rest[0].isupper() and broken[1].isupper())
             pieces.append(line.text[:-1] if same_word and not is_compound else line.text)
