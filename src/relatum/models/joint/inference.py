@@ -11,6 +11,7 @@ from relatum.models.encoder.vocabulary import Vocabulary
 from relatum.models.passages.cutting import Mention, Passage, mention_arrays, padded
 
 GRAPHS = ("spans", "pairs")
+BATCH_PAIRS = 640
 MOST_ENTITIES = 400  # in one passage: memory grows with their square
 
 
@@ -27,9 +28,9 @@ class Runner:
         self.spans, self.pairs = (open_graph(graphs[name], device) for name in GRAPHS)
         self.vocabulary = vocabulary
 
-    def read(self, passages: Sequence[Passage]) -> list[tuple[np.ndarray, np.ndarray]]:
+    def read(self, passages: Sequence[Passage]) -> tuple[list[np.ndarray], list[np.ndarray]]:
         """Each passage's word states and span logits."""
-        results = {}
+        states, logits = ([np.empty(0)] * len(passages) for _ in range(2))
         for batch in same_shape_batches([passage.encoded.ids.shape for passage in passages]):
             chosen = [passages[number] for number in batch]
             inputs = {
@@ -40,16 +41,26 @@ class Runner:
             }
             for number, words, spans in zip(batch, *self.spans.run(None, inputs), strict=True):
                 count = len(passages[number].words)
-                results[number] = words[:count], spans[:count]
+                states[number], logits[number] = words[:count], spans[:count]
+        return states, logits
+
+    def score_pairs(self, passages: Sequence[tuple[np.ndarray, Sequence[Mention]]]) -> list[PairScores]:
+        """For each passage's word states and its mentions, which are in text order: the scores of every pair."""
+        results: dict[int, PairScores] = {}
+        # The work grows with the pairs as well as the words, and so does the memory that a batch takes.
+        shapes = [(len(words) + len(mentions) ** 2, len(mentions)) for words, mentions in passages]
+        for batch in same_shape_batches(shapes, BATCH_PAIRS):
+            chosen = [_pair_inputs(*passages[number]) for number in batch]
+            inputs = {name: np.array([each[name] for each in chosen]) for name in chosen[0]}
+            links, statuses = self.pairs.run(None, inputs)
+            results.update(zip(batch, map(PairScores, 1 / (1 + np.exp(-links.clip(-30))), statuses), strict=True))
         return [results[number] for number in range(len(passages))]
 
-    def score_pairs(self, words: np.ndarray, mentions: Sequence[Mention]) -> PairScores:
-        """Score every pair of one passage's mentions, which are in text order."""
-        if len(mentions) > MOST_ENTITIES:
-            raise InputError(
-                f"A passage of {len(words)} words has {len(mentions)} entities, and the limit is {MOST_ENTITIES}. "
-                "Check the input for entities that repeat or overlap by mistake."
-            )
-        inputs = {"words": words, **mention_arrays(mentions, len(words))}
-        links, statuses = self.pairs.run(None, {name: array[None] for name, array in inputs.items()})
-        return PairScores(1 / (1 + np.exp(-links[0].clip(-30))), statuses[0])
+
+def _pair_inputs(words: np.ndarray, mentions: Sequence[Mention]) -> dict[str, np.ndarray]:
+    if len(mentions) > MOST_ENTITIES:
+        raise InputError(
+            f"A passage of {len(words)} words has {len(mentions)} entities, and the limit is {MOST_ENTITIES}. "
+            "Check the input for entities that repeat or overlap by mistake."
+        )
+    return {"words": words, **mention_arrays(mentions, len(words))}

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from relatum.batches import batches
 from relatum.document import Document, Entity, Relation, Span, surface
 from relatum.errors import InputError, ModelError
 from relatum.models.base import Model, RunOptions
@@ -26,6 +26,7 @@ from relatum.progress import log
 from relatum.schema import Schema, label_key
 
 PRECISIONS = ("int8", "fp32")
+PAIRS_AT_ONCE = 50_000  # whose scores are held: a table of names has thousands in each passage
 
 Graphs = dict[str, bytes | Path]  # by file name: in memory after training, on disk after loading
 
@@ -100,7 +101,7 @@ class JointModel(Model):
             for number, asked in wanted.items()
         )
         result = np.zeros((len(pairs), len(self.labels.relations)), np.float32)
-        for number, scored in map_parts(self._score_given, given, self.workers):
+        for number, scored in map_parts(lambda group: list(self._score_given(group)), given, self.workers):
             for (passage, entities), scores in scored:
                 place = {entity: position for position, entity in enumerate(entities.values())}
                 for (head, tail), rows in wanted[number].items():
@@ -112,27 +113,35 @@ class JointModel(Model):
         return split_passages(document.text, self.vocabulary, self.settings.reading, whole)
 
     def _find(self, group: list[tuple[str, Passage]]) -> list[Findings]:
-        read = self.runner.read([passage for _, passage in group])
-        return [self._findings(*part, *scores) for part, scores in zip(group, read, strict=True)]
+        words, logits = self.runner.read([passage for _, passage in group])
+        found = [self._mentions(*read) for read in zip(words, logits, strict=True)]
+        related = [[mention for mention in own if self.labels.takes_part[mention.kind]] for own in found]
+        return [
+            self._findings(*group[number], found[number], related[number], scores)
+            for number, scores in enumerate(self._score(words, related))
+        ]
 
-    def _findings(self, text: str, passage: Passage, words: np.ndarray, span_logits: np.ndarray) -> Findings:
+    def _mentions(self, words: np.ndarray, span_logits: np.ndarray) -> dict[Mention, float]:
+        """A passage's entities in text order, with their scores."""
         found = decode_spans(span_logits, self.labels, self.settings)
         pieces = in_text_order(mention for mention in found if mention.kind == self.labels.piece)
         if len(pieces) > 1:
-            found |= decode_pieces(pieces, self._score(words, pieces).links, self.labels, self.settings)
-        mentions = in_text_order(mention for mention in found if mention.kind != self.labels.piece)
+            found |= decode_pieces(pieces, next(self._score([words], [pieces])).links, self.labels, self.settings)
+        return {mention: found[mention] for mention in in_text_order(found) if mention.kind != self.labels.piece}
+
+    def _findings(
+        self, text: str, passage: Passage, found: dict[Mention, float], related: list[Mention], scores: PairScores
+    ) -> Findings:
         entities = []
-        for mention in mentions:
+        for mention, score in found.items():
             spans = passage.offsets(mention.pieces)
-            entities.append(
-                Entity(self.labels.kinds[mention.kind], spans, round(found[mention], 3), surface(text, spans))
-            )
-        related = {mention: number for number, mention in enumerate(mentions) if self.labels.takes_part[mention.kind]}
-        scores = self._score(words, list(related))
+            entities.append(Entity(self.labels.kinds[mention.kind], spans, round(score, 3), surface(text, spans)))
         # A relation is right only if both of its ends are.
         sureness = np.sqrt([found[mention] for mention in related])
-        scores = replace(scores, links=scores.links * (sureness[:, None] * sureness)[..., None])
-        relations = self._relations(Given(passage, related), scores, self.settings.thresholds.relation)
+        scores = PairScores(scores.links * (sureness[:, None] * sureness)[..., None], scores.statuses)
+        places = {mention: number for number, mention in enumerate(found)}
+        given = Given(passage, {mention: places[mention] for mention in related})
+        relations = self._relations(given, scores, self.settings.thresholds.relation)
         return Findings(entities, [passage.owns(entity.start, entity.end) for entity in entities], relations)
 
     def _given(self, document: Document, whole: list[Span]) -> Iterator[Given]:
@@ -146,23 +155,22 @@ class JointModel(Model):
             if held:
                 yield Given(passage, {mention: held[mention] for mention in in_text_order(held)})
 
-    def _score_given(self, group: list[Given]) -> list[tuple[Given, PairScores]]:
-        read = self.runner.read([given.passage for given in group])
-        return [
-            (given, self._score(words, list(given.entities))) for given, (words, _) in zip(group, read, strict=True)
-        ]
+    def _score_given(self, group: list[Given]) -> Iterator[tuple[Given, PairScores]]:
+        words, _ = self.runner.read([given.passage for given in group])
+        return zip(group, self._score(words, [list(given.entities) for given in group]), strict=True)
 
     def _relate_given(self, group: list[Given]) -> list[list[Relation]]:
         threshold = self.settings.thresholds.relation_given_entities
         return [self._relations(given, scores, threshold) for given, scores in self._score_given(group)]
 
-    def _score(self, words: np.ndarray, mentions: list[Mention]) -> PairScores:
-        """The scores of all pairs, zero where the schema rules a link out."""
-        possible = self.labels.possible_links(np.array([mention.kind for mention in mentions], np.int64))
-        if not possible.any():
-            return PairScores(np.zeros(possible.shape), np.zeros((*possible.shape, 1)))
-        scores = self.runner.score_pairs(words, mentions)
-        return PairScores(scores.links * possible, scores.statuses)
+    def _score(self, words: list[np.ndarray], mentions: list[list[Mention]]) -> Iterator[PairScores]:
+        """For each passage, the scores of all pairs: zero where the schema rules a link out."""
+        for batch in batches(range(len(words)), lambda number: len(mentions[number]) ** 2, PAIRS_AT_ONCE):
+            possible = {n: self.labels.possible_links(np.array([m.kind for m in mentions[n]], int)) for n in batch}
+            scores = iter(self.runner.score_pairs([(words[n], mentions[n]) for n in batch if possible[n].any()]))
+            for links in possible.values():
+                own = next(scores) if links.any() else PairScores(np.zeros(links.shape), np.zeros((*links.shape, 1)))
+                yield PairScores(own.links * links, own.statuses)
 
     def _relations(self, given: Given, scores: PairScores, threshold: float) -> list[Relation]:
         """The relations that this passage answers for."""
