@@ -10,7 +10,7 @@ from relatum.active.estimates import PAPER_ROUND, PAPER_ROUNDS, paper_rule
 from relatum.active.known import mention_of
 from relatum.active.lessons import fit_tagger
 from relatum.active.questions import Answer
-from relatum.active.ranking import ENOUGH_EXAMPLES
+from relatum.active.ranking import ENOUGH_EXAMPLES, PoolPairs
 from relatum.active.reports import Advice, Verdict
 from relatum.document import Document
 from relatum.models.quick.pairs import NOISE, decided
@@ -37,6 +37,7 @@ class History:
         self.starter_scores = np.concatenate([entry.starter_scores for entry in entries])
         self.truth = Targets.join([links.targets(gold, entry.ends) for entry, gold in audited], links.outputs)
         self.weights = np.repeat(weights, [len(entry.ends) for entry in entries])
+        self.pair_weights = PoolPairs(entries).weights
         turn = {answer.question.key: number for number, answer in enumerate(training)}
         keys = (lesson.entry.key(row) for lesson, row in fitted.examples.sources)
         self.turns = np.array([turn.get(key, turn.get((key[0],), -1)) for key in keys])
@@ -59,7 +60,7 @@ class History:
     def steadiness(self) -> float:
         """The quick learner's own, since the starter never changes. It needs no labels, so it uses every pair."""
         now, before = (self._given(answers, with_starter=False) for answers in (self.answers, self.answers * 2 // 3))
-        return Counts(int((now & before).sum()), int(now.sum()), int(before.sum())).f1
+        return Counts(*(self.pair_weights @ given.sum(1) for given in (now & before, now, before))).f1
 
     def _given(self, answers: int, with_starter: bool) -> np.ndarray:
         fitted, targets = self.fitted, self.fitted.examples.targets

@@ -11,6 +11,7 @@ from relatum.active.ranking import PoolPairs
 from relatum.models.quick.pairs import Links
 
 LIKELY = 0.6  # a pair that looks surer than this is audited no more often
+NO_GUESS = 0.05  # below this, a probability says less than the likeness to a relation's description
 
 
 @dataclass
@@ -35,7 +36,8 @@ class Plan:
             self._audited = np.flatnonzero(is_audited[self.pairs.owners])
             related = self.scores[self._audited, : self.links.count].sum(1).clip(0, LIKELY).astype(float)
             # Half the chances go by the look of a relation, for precision, and half evenly, for recall.
-            self._weights = related + max(related.sum() / max(len(related), 1), 0.01)
+            evenly = self.pairs.weights[self._audited]
+            self._weights = related + evenly * max(related.sum() / max(evenly.sum(), 1), 0.01)
         self._weights *= self.is_open[self._audited]
 
     def next_question(self, is_open: Callable[[Question], bool], rng: np.random.Generator) -> Question | None:
@@ -70,7 +72,8 @@ def pair_question(entry: Entry, row: int, scores: np.ndarray, links: Links) -> P
     """The pair, turned so that its likeliest statement runs from the head to the tail."""
     (probabilities,) = links.probabilities(scores[None], entry.allowed[row, None])
     likeness = np.tile(entry.likeness[row], 2)  # decides between relations that have no example yet
-    ranked = sorted(np.flatnonzero(entry.allowed[row]), key=lambda link: (-probabilities[link], -likeness[link]))
+    guesses = probabilities * (probabilities >= NO_GUESS)
+    ranked = sorted(np.flatnonzero(entry.allowed[row]), key=lambda n: (-guesses[n], -likeness[n], -probabilities[n]))
     backward, relations = np.divmod(ranked, len(links.names))
     head, tail = (entry.entities[end] for end in entry.ends[row, :: -1 if backward[0] else 1])
     statements = (

@@ -22,6 +22,7 @@ ENOUGH_EXAMPLES = 10  # below this, a type's likeliest candidates are sought out
 SOUGHT_SHARE, PATIENCE = 0.5, 50  # the share shrinks after so many answers without a new example
 WORTH_SEEKING = 0.4  # the promise that a candidate needs, once its relation has an example
 TRUSTED_SCORE = 0.7  # of an entity that a model found; with less, the answer is too often "wrong entity"
+LIST_PAIRS = 66  # those of 12 names
 FEWEST_TO_BLEND = 5  # examples, before the quick learner has a say in ranking a relation that the starter knows
 
 
@@ -38,6 +39,11 @@ class PoolPairs:
     @cached_property
     def owners(self) -> np.ndarray:
         return np.repeat(np.arange(len(self.entries)), np.diff(self.starts))
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """1 for each pair, but less in a list of names, whose hundreds of pairs would otherwise take every question."""
+        return (LIST_PAIRS / np.diff(self.starts)[self.owners]).clip(max=1)
 
     def column(self, name: str, width: int) -> np.ndarray:
         return np.concatenate([np.zeros((0, width), bool), *(getattr(entry, name) for entry in self.entries)])
@@ -82,7 +88,7 @@ class PairRanker:
         self.fitted, self.pairs, self.similarities, self.links = fitted, pairs, similarities, fitted.quick.links
         self.allowed = pairs.column("allowed", self.links.count)
         self.table = with_none(scores, self.allowed)
-        self.doubt = doubts(self.table) if self.links.count else np.zeros(0)
+        self.doubt = doubts(self.table) * pairs.weights if self.links.count else np.zeros(0)
 
     def order(self, strategy: str, candidates: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """All the candidates, the best first."""
@@ -91,6 +97,7 @@ class PairRanker:
             return candidates
         view = Candidates(
             self.table[candidates],
+            self.doubt[candidates],
             lambda positions: self.similarities.candidate_features(candidates[positions]),
             lambda positions: self._among(candidates[positions]),
             lambda positions: self.similarities.cross(candidates[positions]),

@@ -105,6 +105,7 @@ class Candidates:
     """What a strategy may look at. The costly parts are computed only for the positions that it asks for."""
 
     scores: np.ndarray
+    doubt: np.ndarray
     features: Callable[[np.ndarray], np.ndarray]
     among: Callable[[np.ndarray], np.ndarray]
     to_answered: Callable[[np.ndarray], np.ndarray]
@@ -113,9 +114,8 @@ class Candidates:
 
 
 def _default(candidates: Candidates, count: int) -> np.ndarray:
-    doubt = doubts(candidates.scores)
-    shortlist = _lowest(-doubt, SHORTLIST)
-    return shortlist[most_telling(doubt[shortlist], candidates.covariance(shortlist), count)]
+    shortlist = _lowest(-candidates.doubt, SHORTLIST)
+    return shortlist[most_telling(candidates.doubt[shortlist], candidates.covariance(shortlist), count)]
 
 
 def _cluster_based(candidates: Candidates, count: int) -> np.ndarray:
