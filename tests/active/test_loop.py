@@ -14,6 +14,9 @@ from relatum.active.ranking import PoolPairs
 from relatum.active.similarities import Similarities
 from relatum.errors import ModelError
 from relatum.models.base import TrainOptions
+from relatum.models.joint.inference import Runner
+from relatum.models.quick.blend import Blend
+from relatum.models.quick.encoder import Encoder
 from relatum.models.quick.ridge import similarity
 from relatum.models.systems import fit_model
 from relatum.schema import EntityType, RelationType, Schema
@@ -175,6 +178,26 @@ def test_the_model_learns_and_the_audits_measure_it(taught):
     assert facts(loop.model().extract(new, keep_entities=True)) == [("Tom Ashby", "founded", "Ardor")]
 
 
+def test_a_list_of_names_does_not_take_every_audit(start, monkeypatch):
+    monkeypatch.setattr("relatum.active.entries.AUDITED_SHARE", 1)
+    monkeypatch.setattr("relatum.active.ledger.FIRST_AUDIT", -10_000)
+    monkeypatch.setattr("relatum.active.ledger.LEAST_BETWEEN_AUDITS", 0)
+    names = marked(", ".join(f"[{name}|{label}]" for name, label in [("Ana", "PER"), ("Irus", "ORG")] * 30))
+    loop, _ = start([names, *corpus(200)])  # about 400 pairs in the list, and 300 outside it
+    audits = [loop.ask() for _ in range(60)]
+    assert all(question.audit for question in audits)
+    assert 0 < sum(question.sentence.text == names.text for question in audits) < 15
+
+
+def test_a_list_of_names_does_not_take_every_question(start):
+    text = " ; ".join(f"[{person}|PER] : [{firm}|ORG]" for person in PEOPLE[:4] for firm in FIRMS[:6])
+    rng = np.random.default_rng(0)  # nothing tells its pairs apart, so they stay in doubt
+    names = marked(text, [(h, "dirige", t) for h in range(0, 48, 2) for t in range(1, 48, 2) if rng.random() < 0.4])
+    loop, expert = start([names, *corpus(100)])
+    answers = answer_some(loop, expert, 40, every=5)
+    assert sum(answer.question.sentence.text == names.text for answer in answers) < 20
+
+
 def test_a_few_answers_are_too_few_to_tell(start):
     loop, expert = start(corpus(40))
     answer_some(loop, expert, 20)
@@ -271,6 +294,29 @@ def test_learning_a_new_relation_leaves_the_starters_own_as_they_were(start, mod
         assert replace(now, relations=[r for r in now.relations if r.label != "visited"]) == before
     assert facts(loop.model().extract("Inés Roca a visité Dravix à Lima.")) == [("Inés Roca", "visited", "Dravix")]
     assert loop.report().learners == dict.fromkeys(SCHEMA.relation_names, "starter") | {"visited": "quick"}
+
+
+def test_a_blend_reads_a_sentence_once_with_each_encoder_that_it_needs(start, model, monkeypatch):
+    visit = ("{person} a visité {firm} à {place}.", [(0, "visited", 1)])
+    schema = replace(SCHEMA, relations=(*SCHEMA.relations, RelationType("visited", "", ("PER",), ("ORG",))))
+    loop, expert = start(corpus(20, [TEMPLATES[0], visit]), schema=schema, starter=model)
+    answer_some(loop, expert, 20)
+    starter, quick = loop.model().members
+    blend = Blend(schema, [replace(member, shares=[0.5, 0, 0, 0]) for member in (starter, quick)])
+    by_starter, by_quick, encode, read = [], [], Runner._encode, Encoder.read
+    monkeypatch.setattr(Runner, "_encode", lambda self, some: by_starter.extend(some) or encode(self, some))
+    monkeypatch.setattr(Encoder, "read", lambda self, passage: by_quick.append(passage) or read(self, passage))
+    assert facts(blend.extract("Paul Renard dirige Dravix. Inés Roca vive en Vigo.")) == [
+        ("Paul Renard", "dirige", "Dravix")
+    ]
+    assert (len(by_starter), len(by_quick)) == (2, 1)  # the quick learner has no part in where people live
+
+
+def test_a_new_relation_is_suggested_before_those_that_the_starter_rules_out(start, model):
+    kind = RelationType("visited", "", ("PER",), ("ORG",), examples=("Elle a visité la société.",))
+    schema = replace(SCHEMA, relations=(*SCHEMA.relations, kind))
+    loop, _ = start([marked("[Inés Roca|PER] a visité [Dravix|ORG] à Lima.")], schema=schema, starter=model)
+    assert loop.ask().statements[0].label == "visited"
 
 
 def test_answers_that_clearly_beat_the_starter_replace_it(start, model):

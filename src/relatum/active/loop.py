@@ -32,7 +32,8 @@ from relatum.document import Document
 from relatum.errors import InputError
 from relatum.models.base import Model, TrainOptions
 from relatum.models.quick.encoder import open_encoder
-from relatum.models.quick.pairs import Memo, PairReader
+from relatum.models.quick.pairs import PairReader
+from relatum.models.recent import Recent
 from relatum.models.systems import fit_model
 from relatum.schema import Schema
 from relatum.text.words import WORD
@@ -66,7 +67,7 @@ class Loop:
         starter: Model | None = None,
         labelled: Sequence[Document] = (),
         cache: MutableMapping[str, bytes] | None = None,
-        memo: Memo | None = None,
+        memo: Recent | None = None,
     ) -> None:
         self.schema, self.options, self._labelled = schema, options or LoopOptions(), labelled
         self._strategy = strategy_name(self.options.strategy)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, islice
+from math import inf
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from relatum.errors import InputError
 from relatum.models.base import Model, TrainOptions
 from relatum.models.quick.encoder import open_encoder
 from relatum.models.quick.fitting import excerpts_of
-from relatum.models.quick.pairs import Memo
+from relatum.models.recent import Recent
 from relatum.models.systems import SYSTEMS, fit_model
 from relatum.progress import log
 from relatum.schema import Schema
@@ -76,7 +77,7 @@ class Simulator:
         self.expert = Expert([excerpt.document for excerpt in excerpts], schema, protocol.raw)
         # From raw text, features follow the entities that one run has learnt to find.
         self.cache: dict[str, bytes] | None = None if protocol.raw else {}
-        self.memo: Memo | None = None if protocol.raw else {}
+        self.memo = None if protocol.raw else Recent(inf)
 
     def run(self, strategy: str, seed: int) -> Run:
         protocol, points = self.protocol, []

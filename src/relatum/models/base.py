@@ -1,7 +1,7 @@
 """What every learner takes and what every model can do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -78,6 +78,10 @@ class Model(ABC):
     @abstractmethod
     def write(self, folder: Path) -> dict[str, Any]:
         """Write the weights into an empty folder, and return the settings that loading needs."""
+
+    def as_member(self, relations: Collection[str]) -> "Model":
+        """This model as a part of another, which wants only these relations and asks about each passage twice."""
+        return self
 
     def extract(self, text: str | Document, keep_entities: bool = False) -> Document:
         """The entities and relations of one text."""

@@ -9,6 +9,7 @@ from relatum.errors import InputError
 from relatum.models.encoder.runtime import open_graph, same_shape_batches
 from relatum.models.encoder.vocabulary import Vocabulary
 from relatum.models.passages.cutting import Mention, Passage, mention_arrays, padded
+from relatum.models.recent import Recent
 
 GRAPHS = ("spans", "pairs")
 BATCH_PAIRS = 640
@@ -27,10 +28,21 @@ class Runner:
     def __init__(self, graphs: dict[str, bytes], vocabulary: Vocabulary, device: str | None) -> None:
         self.spans, self.pairs = (open_graph(graphs[name], device) for name in GRAPHS)
         self.vocabulary = vocabulary
+        self.recent: Recent | None = None
 
     def read(self, passages: Sequence[Passage]) -> tuple[list[np.ndarray], list[np.ndarray]]:
         """Each passage's word states and span logits."""
-        states, logits = ([np.empty(0)] * len(passages) for _ in range(2))
+        keys = [(p.encoded.ids.tobytes(), p.encoded.first.tobytes(), p.shapes.tobytes()) for p in passages]
+        known = {key: found for key in keys if self.recent and (found := self.recent.get(key))}
+        unread = {key: passage for key, passage in zip(keys, passages, strict=True) if key not in known}
+        for key, found in zip(unread, self._encode(list(unread.values())), strict=True):
+            known[key] = found
+            if self.recent:
+                self.recent.keep(key, found)
+        return [known[key][0] for key in keys], [known[key][1] for key in keys]
+
+    def _encode(self, passages: Sequence[Passage]) -> list[tuple[np.ndarray, np.ndarray]]:
+        results = {}
         for batch in same_shape_batches([passage.encoded.ids.shape for passage in passages]):
             chosen = [passages[number] for number in batch]
             inputs = {
@@ -41,8 +53,8 @@ class Runner:
             }
             for number, words, spans in zip(batch, *self.spans.run(None, inputs), strict=True):
                 count = len(passages[number].words)
-                states[number], logits[number] = words[:count], spans[:count]
-        return states, logits
+                results[number] = words[:count], spans[:count]
+        return [results[number] for number in range(len(passages))]
 
     def score_pairs(self, passages: Sequence[tuple[np.ndarray, Sequence[Mention]]]) -> list[PairScores]:
         """For each passage's word states and its mentions, which are in text order: the scores of every pair."""

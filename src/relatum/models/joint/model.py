@@ -1,7 +1,8 @@
 """A trained joint model: documents in, documents out, with neither torch nor transformers."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from copy import copy
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,10 +23,12 @@ from relatum.models.passages.assembly import Findings, assemble, with_results
 from relatum.models.passages.cutting import Mention, Passage, SpanIndex, in_text_order, split_passages
 from relatum.models.passages.excerpts import extent, given_spans
 from relatum.models.passages.streaming import map_parts
+from relatum.models.recent import Recent
 from relatum.progress import log
 from relatum.schema import Schema, label_key
 
 PRECISIONS = ("int8", "fp32")
+MEMBER_BYTES = 16 << 20  # of word states: about a thousand sentences
 PAIRS_AT_ONCE = 50_000  # whose scores are held: a table of names has thousands in each passage
 
 Graphs = dict[str, bytes | Path]  # by file name: in memory after training, on disk after loading
@@ -76,6 +79,14 @@ class JointModel(Model):
             (folder / file).write_bytes(self.graph(file))
         return self.settings.to_json()
 
+    def as_member(self, relations: Collection[str]) -> "JointModel":
+        if self.runner.recent:
+            return self
+        member = copy(self)
+        member.runner = copy(self.runner)
+        member.runner.recent = Recent(MEMBER_BYTES)
+        return member
+
     def predict(self, documents: Iterable[Document], keep_entities: bool = False) -> Iterator[Document]:
         if keep_entities:
             given = ((document, self._given(document, given_spans(document))) for document in documents)
@@ -96,10 +107,13 @@ class JointModel(Model):
         wanted: dict[int, dict[tuple[int, int], list[int]]] = defaultdict(lambda: defaultdict(list))
         for row, (document, head, tail) in enumerate(pairs):
             wanted[document][head, tail].append(row)
-        given = (
-            (number, self._given(documents[number], [extent(documents[number], *pair) for pair in asked]))
-            for number, asked in wanted.items()
-        )
+
+        def holding(number: int) -> Iterator[Given]:
+            passages = self._given(documents[number], [extent(documents[number], *pair) for pair in wanted[number]])
+            heads = {head for head, _ in wanted[number]}
+            return (given for given in passages if not heads.isdisjoint(given.entities.values()))
+
+        given = ((number, holding(number)) for number in wanted)
         result = np.zeros((len(pairs), len(self.labels.relations)), np.float32)
         for number, scored in map_parts(lambda group: list(self._score_given(group)), given, self.workers):
             for (passage, entities), scores in scored:

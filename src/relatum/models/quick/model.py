@@ -1,7 +1,7 @@
 """The quick learner as a model: documents in, documents out, without torch."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from relatum.models.quick.encoder import Encoder, WordStates
 from relatum.models.quick.pairs import PairReader, Pairs
 from relatum.models.quick.ridge import Ridge
 from relatum.models.quick.tagger import decode_entities, describe_words
+from relatum.models.recent import Recent
 
 
 class QuickModel(Model):
@@ -53,6 +54,10 @@ class QuickModel(Model):
             (folder / f"{name}.safetensors").write_bytes(save(arrays))
         return {"heads": list(heads)}
 
+    def as_member(self, relations: Collection[str]) -> "QuickModel":
+        reader = PairReader(self.reader.encoder, self.schema, self.reader.memo or Recent(), tuple(relations))
+        return QuickModel(reader, self.pairs, self.words, self.workers)
+
     def predict(self, documents: Iterable[Document], keep_entities: bool = False) -> Iterator[Document]:
         if keep_entities:
             given = ((d, self.reader.pairs(d.text, d.entities or [], given_spans(d))) for d in documents)
@@ -78,6 +83,8 @@ class QuickModel(Model):
             document = documents[number]
             whole = [extent(document, *pair) for pair in asked]
             for found in self.reader.pairs(document.text, document.entities or [], whole):
+                if not any((a, b) in asked or (b, a) in asked for a, b in found.ends.tolist()):
+                    continue
                 probabilities = self.links.probabilities(self._score(found), found.allowed)
                 for (first, second), by_link in zip(found.ends.tolist(), probabilities, strict=True):
                     for backward, pair in (False, (first, second)), (True, (second, first)):

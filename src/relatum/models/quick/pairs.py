@@ -16,6 +16,7 @@ from relatum.models.passages.cutting import Mention, Passage, SpanIndex, in_text
 from relatum.models.quick.encoder import READING, Encoder, WordStates
 from relatum.models.quick.features import pair_features
 from relatum.models.quick.ridge import Targets
+from relatum.models.recent import Recent
 from relatum.schema import Schema, label_key
 
 NOISE = 0.15
@@ -26,7 +27,6 @@ STATUS_SCORE = 0.4
 NONE_WEIGHT, BOUNDARY, SHARPNESS = 0.4, 0.08, 7.0
 
 Described = tuple[np.ndarray, np.ndarray]  # the features of some pairs, and their meanings
-Memo = dict[tuple, Described]
 
 
 @dataclass(frozen=True)
@@ -128,10 +128,14 @@ def decided(probabilities: np.ndarray) -> np.ndarray:
 
 
 class PairReader:
-    """Finds the pairs of a text and describes them. With a `memo`, it describes none twice."""
+    """Finds the pairs of a text and describes them. With a `memo`, it describes none twice.
 
-    def __init__(self, encoder: Encoder, schema: Schema, memo: Memo | None = None) -> None:
+    A pair that can have none of the `wanted` relations is passed over.
+    """
+
+    def __init__(self, encoder: Encoder, schema: Schema, memo: Recent | None = None, wanted: Types = None) -> None:
         self.encoder, self.links, self.memo = encoder, Links(schema), memo
+        self._wanted = np.array([on_offer(name, wanted) for name in self.links.names] * 2, bool)
 
     def passages(self, text: str, whole: Iterable[Span] = ()) -> Iterator[Passage]:
         return split_passages(text, self.encoder.vocabulary, READING, whole)
@@ -160,16 +164,16 @@ class PairReader:
         both = np.array(places, int).reshape(-1, 2)
         kinds = np.array([mention.kind for mention in mentions], int)[both]
         allowed = self.links.allowed[kinds[:, 0], kinds[:, 1]]
-        kept = allowed.any(1)
+        kept = allowed[:, self._wanted].any(1)
         return Pairs(passage, mentions, both[kept], numbers[both[kept]], allowed[kept])
 
     def describe(self, pairs: Pairs, states: WordStates | None = None) -> Described:
         encoded = pairs.passage.encoded
         key = encoded.ids.tobytes(), encoded.first.tobytes(), tuple(pairs.mentions), pairs.places.tobytes()
-        if self.memo is not None and key in self.memo:
-            return self.memo[key]
+        if self.memo and (known := self.memo.get(key)):
+            return known
         states = states or self.encoder.read(pairs.passage)
         described = pair_features(states, pairs.mentions, len(self.links.kinds), *pairs.places.T)
-        if self.memo is not None:
-            self.memo[key] = described
+        if self.memo:
+            self.memo.keep(key, described)
         return described
