@@ -2,8 +2,9 @@
 
 Usage: python benchmarks/fuzz.py [PARSER...] [--seconds 600] [--cases N] [--seed 0] [--keep FOLDER]
 
-A seed always gives the same cases. Some of the documents that are accepted are also written in a random format, and
-must then be readable. Each new kind of fault is printed, and its file saved in the folder of --keep.
+Each parser gets that many seconds of CPU. A seed always gives the same cases. Some of the documents that are accepted
+are also written in a random format, and must then be readable.
+Each new kind of fault is printed, and its file saved in the folder of --keep.
 """
 
 import argparse
@@ -62,7 +63,7 @@ def outcome(parser: Parser, path: Path, rng: Random) -> str:
 
 def fuzz(parser: Parser, options: argparse.Namespace) -> tuple[object, ...]:
     """Files that gave a new outcome are damaged further, which leads past the first checks."""
-    rng, end, began = Random(f"{options.seed} {parser.name}"), time.monotonic() + options.seconds, time.process_time()
+    rng, began = Random(f"{options.seed} {parser.name}"), time.process_time()
     good = {path: path.read_bytes() for path in sorted(parser.folder.iterdir())}
     for path in good:
         parser.read(path)
@@ -70,7 +71,7 @@ def fuzz(parser: Parser, options: argparse.Namespace) -> tuple[object, ...]:
     signal.signal(signal.SIGPROF, hang)
     samples = list(good.items())
     promising, outcomes, cases = list(samples), Counter[str](), 0
-    while cases < options.cases and time.monotonic() < end:
+    while cases < options.cases and time.process_time() - began < options.seconds:
         cases += 1
         path, data = rng.choice(samples if rng.random() < 0.7 else promising)
         for _ in range(rng.choice([1, 1, 2, 3])):

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from fpdf import FPDF
 from fuzz_mutations import tarred, zipped
 
@@ -17,6 +18,7 @@ from relatum.formats.dates import iso_date
 from relatum.graphs.corrections import Corrections
 from relatum.graphs.names import Kind, parse_name
 from relatum.models.folder import read_manifest, save_folder
+from relatum.models.published.vectors import read_word2vec
 from relatum.project.schema_file import read_schema
 from relatum.project.settings import read_settings
 from relatum.schema import infer_schema
@@ -73,6 +75,7 @@ FILES = {
     "tar": {"a.tar": tarred(MEMBERS)},
     "gzip": {"a.jsonl.gz": gzip.compress(b'{"text": "Ana"}\n{"text": "Eva"}', mtime=0)},
 }
+VECTORS = {"a.vec": "2 2\nété 0.5 -1e-3\nAna 1 2\n", "a.bin": b"2 1\nle \0\0\x80?\nAna \0\0\0@"}
 SCHEMA = """[entities.PER]\nid = "6ea4edd0"\ndescription = "a"\n[entities.ORG]\n[relations.dirige]\nhead = ["PER"]
 tail = "org"\nsymmetric = false\nexamples = ["Ana dirige Solmar."]\ndisplay = { fr = "dirige" }\n"""
 SETTINGS = 'system = "joint"\nlanguage = "fr"\nstart_from = "starter"\ndoubled_share = 0.1\n'
@@ -110,6 +113,7 @@ def parsers(scratch: Path) -> Iterator[Parser]:
         ("dates", "lundi 1er février 2026 09:30:00 +0100 25/03/2026", _of_text(_parse_dates)),
     ]:
         yield Parser(name, _saved(scratch / name, {"a": text}), read)
+    yield Parser("word2vec", _saved(scratch / "word2vec", VECTORS), _read_vectors)
     model = scratch / "model.json"
     save_folder(model, "joint", infer_schema(DOCUMENTS), lambda folder: {"size": (folder / "w").write_text("x")})
     (model / "model.json").write_text(json.dumps(json.loads((model / "model.json").read_bytes())))
@@ -138,6 +142,11 @@ def _pdf() -> bytes:
         pdf.multi_cell(0, 5, "Claire Morel, la direc-\ntrice du site de Saint-Brelan, succède à son associé.\n- Fin")
         pdf.text(40, 58, number)
     return bytes(pdf.output())
+
+
+def _read_vectors(path: Path) -> None:
+    vectors = read_word2vec(path)
+    assert np.isfinite(vectors.at(vectors.rows(["Ana", "?"]))).all(), "a vector is not finite"
 
 
 def _of_text(parse: Callable[[str], object]) -> Callable[[Path], object]:

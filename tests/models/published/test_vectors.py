@@ -30,7 +30,15 @@ def test_each_form_of_the_file_gives_the_same_vectors(tmp_path, name, data):
 
 @pytest.mark.parametrize(
     ("name", "data"),
-    [("v.txt", b""), ("v.txt", TEXT[:-10]), ("v.txt", BINARY), ("v.bin", BINARY[:-6]), ("v.txt", b"1 1\na nan\n")],
+    [
+        ("v.txt", b""),
+        ("v.txt", TEXT[:-10]),
+        ("v.txt", BINARY),
+        ("v.bin", BINARY[:-6]),
+        ("v.txt", b"1 1\na nan\n"),
+        ("v.txt", b"1 1\na 1e99\n"),
+        ("v.bin", b"1 99999999999999999999\na b"),
+    ],
 )
 def test_a_broken_file_is_named(tmp_path, name, data):
     (tmp_path / name).write_bytes(data)

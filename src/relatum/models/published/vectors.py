@@ -17,6 +17,7 @@ from relatum.models.published.parsing import load_parser
 WORDS, TABLE = "vector-words.json", "vectors.npy"
 SPREAD = 0.5  # of each dimension: files differ a hundredfold in scale, and one learning rate must suit them all
 UNKNOWN = -1
+LARGEST_SIZE = 10_000
 
 
 class Vectors:
@@ -66,8 +67,11 @@ def read_word2vec(path: Path) -> FileVectors:
     try:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
             count, size = map(int, file.readline(100).removeprefix(b"\xef\xbb\xbf").split())
+            if not 0 < size <= LARGEST_SIZE:
+                raise ValueError(f"a vector has {size:,} numbers, and the limit is {LARGEST_SIZE:,}")
             is_binary = ".bin" in map(str.lower, path.suffixes)
-            entries = list(_binary_entries(file, count, size) if is_binary else _text_entries(file, size))
+            with np.errstate(over="ignore"):  # too large a number is refused below
+                entries = list(_binary_entries(file, count, size) if is_binary else _text_entries(file, size))
         table = np.stack([vector for _, vector in entries])
         if table.shape != (count, size) or not np.isfinite(table).all():
             raise ValueError(f"it does not hold the {count} vectors of {size} numbers that its first line announces")
