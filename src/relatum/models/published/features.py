@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import torch
 
+from relatum.models.passages.cutting import padded
 from relatum.models.published.parsing import Parse
 from relatum.models.published.trees import ROOT
 from relatum.models.published.vectors import Vectors
@@ -76,18 +77,9 @@ class Features:
 
 
 def collate(examples: Sequence[Example]) -> Batch:
-    """Stack each field, padding with zeros along its first axis."""
-    batch = {}
-    for name, first in examples[0].items():
-        arrays = [example[name] for example in examples]
-        if first.ndim:
-            stacked = np.zeros((len(arrays), max(map(len, arrays)), *first.shape[1:]), first.dtype)
-            for row, array in zip(stacked, arrays, strict=True):
-                row[: len(array)] = array
-        else:
-            stacked = np.array(arrays)
-        batch[name] = torch.from_numpy(stacked)
-    return batch
+    """Stack each field, padded with zeros."""
+    fields = {name: [example[name] for example in examples] for name in examples[0]}
+    return {name: torch.from_numpy(padded(own) if own[0].ndim else np.array(own)) for name, own in fields.items()}
 
 
 def _numbers(values: Sequence[str], known: Sequence[str]) -> np.ndarray:
