@@ -1,6 +1,6 @@
 """Train the joint model with default settings through the command line, and score it on each test set.
 
-Usage: python benchmarks/accuracy.py CORPORA [--corpus NAME]... [--seeds N] [--preset NAME] [--keep DIR]
+Usage: python benchmarks/accuracy.py CORPORA [--corpus NAME]... [--seeds N] [--preset NAME] [--epochs N] [--keep DIR]
 """
 
 import argparse
@@ -74,12 +74,12 @@ CORPORA = {
 }
 
 
-def trained(corpora: Path, corpus: Corpus, preset: str, seed: int, folder: Path) -> dict[str, float]:
+def trained(corpora: Path, corpus: Corpus, options: list[object], folder: Path) -> dict[str, float]:
     """Train unless `folder` already has this run, and return what training cost."""
     record = folder.with_suffix(".json")
     if not record.exists():
         dev = ["--dev", corpora / corpus.dev] if corpus.dev else []
-        cost = run_relatum("train", corpora / corpus.train, *dev, "--out", folder, "--preset", preset, "--seed", seed)
+        cost = run_relatum("train", corpora / corpus.train, *dev, "--out", folder, *options)
         record.write_text(json.dumps(cost._asdict()))
     return json.loads(record.read_text())
 
@@ -97,9 +97,10 @@ def f1(model: Path, corpora: Path, task: Task) -> float:
     return score.macro_f1 if task.macro else score.f1
 
 
-def rows(corpora: Path, name: str, preset: str, seeds: int, folder: Path) -> Iterator[list[object]]:
+def rows(corpora: Path, name: str, preset: str, seeds: int, epochs: int | None, folder: Path) -> Iterator[list[object]]:
     models = [folder / f"{name}-{preset}-{seed}" for seed in range(seeds)]
-    costs = [trained(corpora, CORPORA[name], preset, seed, model) for seed, model in enumerate(models)]
+    options = ["--preset", preset, *(["--epochs", epochs] if epochs else [])]
+    costs = [trained(corpora, CORPORA[name], [*options, "--seed", seed], model) for seed, model in enumerate(models)]
     cost = [", ".join(f"{each[key]:.0f}" for each in costs) for key in costs[0]]
     for task in CORPORA[name].tasks:
         values = [f1(model, corpora, task) for model in models]
@@ -112,10 +113,11 @@ def main() -> None:
     parser.add_argument("--corpus", action="append", choices=CORPORA)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--preset", default="fast")
+    parser.add_argument("--epochs", type=int, help="in place of the preset's own number")
     parser.add_argument("--keep", type=Path, help="keep the models here, and reuse those already there")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        options = arguments.preset, arguments.seeds, arguments.keep or Path(scratch)
+        options = arguments.preset, arguments.seeds, arguments.epochs, arguments.keep or Path(scratch)
         print_table(
             ["Corpus", "Task", "F1", "Each seed", "Training, s", "CPU, s", "Memory, MB"],
             (row for name in arguments.corpus or CORPORA for row in rows(arguments.corpora, name, *options)),

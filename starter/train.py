@@ -29,8 +29,9 @@ RELATED, UNRELATED = 9, 5  # WiNER's, where we labelled a relation, and where we
 NAMED, NAMELESS = 4, 1  # the rest of WiNER's
 LENGTHENED_SHARE = 0.3  # of written sentences, which get a second half
 
-# Six layers in int8 fit in the package. Little is masked, since one hidden "not" reverses a label.
-RECIPE = {"layers": 6, "batch_subwords": 448, "masked_share": 0.06}
+# Six layers in int8 fit in the package. They stay whole, since other models begin from them.
+# Little is masked, since one hidden "not" reverses a label.
+RECIPE = {"layers": 6, "kept_share": 1, "starter_share": 0, "batch_subwords": 448, "masked_share": 0.06}
 GENTLY = {"encoder_rate": 1e-4, "head_rate": 4e-4}
 # A wrong fact costs a newsroom more than a missed one. Both were chosen on development data.
 THRESHOLDS = {"relation": 0.85, "plain_fact": 0.95}

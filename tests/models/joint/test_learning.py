@@ -13,8 +13,10 @@ from relatum import Document, Entity, Relation
 from relatum.document import JudgedMention, JudgedPair, JudgedStretch
 from relatum.errors import InputError, ModelError
 from relatum.models.base import TrainOptions
+from relatum.models.encoder.export import graph_weights
 from relatum.models.joint.calibration import clearly_worse
 from relatum.models.joint.examples import make_example
+from relatum.models.joint.plan import plan_reading
 from relatum.models.joint.settings import Labels
 from relatum.models.passages.cutting import JOINED_STOP, split_passages
 from relatum.models.passages.excerpts import split_excerpts
@@ -121,6 +123,35 @@ def test_training_can_go_on_from_a_model_with_other_types(model_folder, tmp_path
     options = TrainOptions(start_from=parent, epochs=1, settings={"encoder_rate": 0, "head_rate": 0})
     model = fit_model(documents, infer_schema(documents), options)
     assert facts(model.extract("Paul Renard founded Solmar.")) == [("Paul Renard", "founded", "Solmar")]
+
+
+def test_training_can_go_on_from_a_narrowed_model(small_encoder, training_documents, tmp_path):
+    parent = relatum.train(
+        training_documents * 5, tmp_path / "parent", encoder=small_encoder, epochs=3, settings={"kept_share": 0.25}
+    )
+    options = TrainOptions(start_from=tmp_path / "parent", epochs=1, settings={"encoder_rate": 0, "head_rate": 0})
+    child = fit_model(training_documents, parent.schema, options)
+    for model in parent, child:
+        weights = graph_weights(model.graph("spans.fp32.onnx"))
+        assert weights["encoder.encoder.layer.1.intermediate.dense.weight"].shape == (384, 384)
+        assert facts(model.extract("Paul Renard founded Solmar.")) == [("Paul Renard", "founded", "Solmar")]
+
+
+def test_the_default_encoder_begins_from_the_starter_without_its_types():
+    document = marked("[Fumar|ACT] causa [cáncer|ILL].", [(0, "causes", 1)])
+    model = relatum.train([document], epochs=1, settings={"encoder_rate": 0, "head_rate": 0})
+    own, starters = (graph_weights(each.graph("pairs.int8.onnx")) for each in (model, relatum.load("starter")))
+    assert own["position.gap.weight"].equal(starters["position.gap.weight"])
+    assert not own["any_link.weight"].equal(starters["any_link.weight"])
+
+
+def test_a_few_relations_across_sentences_are_named_and_left_out(model, caplog):
+    within = marked("[Ana|PER] dirige [Solmar|ORG].", [(0, "dirige", 1)])
+    across = marked("[Ana|PER] est là. Elle dirige [Solmar|ORG].", [(0, "dirige", 1)])
+    with caplog.at_level("INFO", "relatum"):
+        assert not plan_reading([across, *[within] * 19], model.vocabulary, 512).across_sentences
+    assert "1 of 20 relations run across sentences" in caplog.text
+    assert plan_reading([across, *[within] * 4], model.vocabulary, 512).across_sentences
 
 
 def test_only_a_clear_loss_counts_against_int8(training_documents):

@@ -1,7 +1,7 @@
 """The default system: one encoder pass scores every span and every pair of entities.
 
 Training: `plan` reads the settings off the data, `examples` makes targets, `training` fits the
-`network`, and `calibration` sets thresholds and precision. Extraction needs no torch: `passages`
+`network`, and `calibration` sets thresholds and precision. Extraction needs no torch: `models.passages`
 cuts the text, `inference` runs the exported graphs, `decoding` reads their scores, `model` streams.
 """
 

@@ -11,11 +11,12 @@ from relatum.errors import InputError
 from relatum.models.base import RunOptions, TrainOptions
 from relatum.models.encoder.devices import training_device
 from relatum.models.encoder.export import Ranges, export_graph, quantise, watching_inputs
+from relatum.models.encoder.narrowing import narrow
 from relatum.models.encoder.pretrained import load_encoder
 from relatum.models.folder import read_manifest
 from relatum.models.joint.calibration import calibrate
 from relatum.models.joint.examples import make_example
-from relatum.models.joint.inheritance import inherit_settings, inherit_weights
+from relatum.models.joint.inheritance import begin_from_starter, inherit_settings, inherit_weights
 from relatum.models.joint.layers import PAIR_WORD
 from relatum.models.joint.model import Graphs, JointModel, graph_file
 from relatum.models.joint.network import Network
@@ -66,6 +67,10 @@ def fit_joint(
         expect_rare_links(network, examples)
         if parent and options.start_from:
             inherit_weights(network, labels, settings, options.start_from, parent)
+        else:
+            begin_from_starter(network, labels, settings, recipe.starter_share)
+            drawn = np.random.default_rng(options.seed).permutation(len(examples))
+            narrow(encoder, vocabulary, [examples[n].passage.encoded.ids for n in drawn], recipe.kept_share)
         train_network(network, examples, vocabulary, recipe, options)
     with watching_inputs(network.spans) as span_ranges, watching_inputs(network.pairs) as pair_ranges:
         run_sample(network, examples, vocabulary, recipe)

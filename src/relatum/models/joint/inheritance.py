@@ -1,20 +1,25 @@
-"""Going on from an earlier joint model, whose types need not be the same. Types match by name."""
+"""Going on from an earlier joint model, whose types need not be the same, or from the starter without its types."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
+import torch
+
 from relatum.document import STATUSES
 from relatum.errors import ModelError
 from relatum.models.encoder.export import graph_weights
-from relatum.models.folder import Manifest
+from relatum.models.folder import Manifest, read_manifest
 from relatum.models.joint.inference import GRAPHS
 from relatum.models.joint.model import graph_file
 from relatum.models.joint.network import Network
 from relatum.models.joint.settings import Labels, Settings
+from relatum.models.starter import WEIGHTS
 from relatum.progress import log
 from relatum.schema import Schema
+
+ENCODER = "spans.encoder."
 
 
 def inherit_settings(settings: Settings, schema: Schema, parent: Manifest) -> Settings:
@@ -33,20 +38,23 @@ def inherit_settings(settings: Settings, schema: Schema, parent: Manifest) -> Se
     )
 
 
+@torch.no_grad()
 def inherit_weights(network: Network, labels: Labels, settings: Settings, folder: Path, parent: Manifest) -> None:
-    """Copy the parent's weights. Of a layer with a row for each type, copy the rows of shared types."""
+    """Copy the parent's weights. Of a layer with a row for each type, copy the rows of the same name."""
     earlier = Settings.from_json(parent.settings)
     old_rows, new_rows = _row_names(Labels(parent.schema, earlier), earlier), _row_names(labels, settings)
-    own = network.state_dict()
+    own = dict(network.named_parameters())
     for graph in GRAPHS:
-        file = next(path for kind in ("fp32", "int8") if (path := folder / graph_file(graph, kind)).exists())
-        stored = graph_weights(file.read_bytes())
-        if graph == "pairs" and "reader.marks.weight" not in stored:
+        stored = _stored_weights(folder, graph)
+        if graph == "pairs" and "pairs.reader.marks.weight" not in stored:
             log.warning("%s is of format 1: its entities carry over, and relations are learned anew.", folder)
             continue
         for name, weights in stored.items():
-            layer, target = f"{graph}.{name.rpartition('.')[0]}", own.get(f"{graph}.{name}")
+            layer, target = name.rpartition(".")[0], own.get(name)
             if target is None:
+                continue
+            if layer.startswith(ENCODER):
+                target.data = weights  # a narrowed encoder has other shapes
                 continue
             if layer not in old_rows:
                 target[: len(weights)] = weights
@@ -54,6 +62,24 @@ def inherit_weights(network: Network, labels: Labels, settings: Settings, folder
             for row, row_name in enumerate(new_rows[layer]):
                 if row_name in old_rows[layer]:
                     target[row] = weights[old_rows[layer].index(row_name)]
+
+
+@torch.no_grad()
+def begin_from_starter(network: Network, labels: Labels, settings: Settings, share: float) -> None:
+    """Take what the starter knows of names and ties in general, if its encoder is the same, and none of its types."""
+    starter = Settings.from_json(read_manifest(WEIGHTS).settings)
+    if not share or (starter.encoder, starter.layers) != (settings.encoder, settings.layers):
+        return
+    stored = {name: weights for graph in GRAPHS for name, weights in _stored_weights(WEIGHTS, graph).items()}
+    about_types = {*_row_names(labels, settings), "pairs.any_link"}
+    for name, weights in network.named_parameters():
+        if name in stored and name.rpartition(".")[0] not in about_types:
+            weights.lerp_(stored[name], share if name.startswith(ENCODER) else 1)
+
+
+def _stored_weights(folder: Path, graph: str) -> dict[str, torch.Tensor]:
+    file = next(path for kind in ("fp32", "int8") if (path := folder / graph_file(graph, kind)).exists())
+    return {f"{graph}.{name}": weights for name, weights in graph_weights(file.read_bytes()).items()}
 
 
 def _row_names(labels: Labels, settings: Settings) -> dict[str, Sequence[Hashable]]:

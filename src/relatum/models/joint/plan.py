@@ -12,11 +12,12 @@ from relatum.models.encoder.vocabulary import Vocabulary
 from relatum.models.joint.settings import Overlap, Settings
 from relatum.models.passages.cutting import SPACED_SIGN, Reading, join_sentences
 from relatum.models.passages.excerpts import Excerpt, extent
+from relatum.progress import log
 from relatum.schema import Schema
 from relatum.text.sentences import split_sentences
 from relatum.text.words import split_words
 
-CROSSING_SHARE = 0.04  # fewer relations across sentences than this are taken for wrong sentence cuts
+CROSSING_SHARE = 0.1  # with fewer relations across sentences, hardly any is learned, and windows halve the speed
 SHORTEST_WINDOW, LONGEST_WINDOW = 64, 256
 NARROWEST_SPAN, WIDEST_SPAN = 8, 64
 COMMON_OVERLAP_SHARE = 0.03
@@ -39,6 +40,12 @@ def plan_reading(documents: Sequence[Document], vocabulary: Vocabulary, position
             crossing += bisect_right(starts, start) != bisect_right(starts, end - 1)
             reaches.append(length(text, (start, min(end, start + 20 * LONGEST_WINDOW))))
     across = crossing > CROSSING_SHARE * len(reaches)
+    if crossing and not across:
+        log.info(
+            "%d of %d relations run across sentences. That is too few to learn from, so the model looks within each.",
+            crossing,
+            len(reaches),
+        )
     wanted = 3 * int(np.quantile(reaches, 0.9)) if across else longest_sentence * 5 // 4
     window = min(max(wanted, SHORTEST_WINDOW), LONGEST_WINDOW, positions * 7 // 8 - 4)  # room for padding
     tokenised = sum(bool(SPACED_SIGN.search(document.text)) for document in documents) > len(documents) / 2

@@ -10,7 +10,9 @@ from relatum.models.base import DEFAULT_ENCODER, TrainOptions
 class Recipe:
     encoder: str = DEFAULT_ENCODER
     layers: int | None = 6  # an encoder that the user names is used whole
-    most_epochs: int = 30
+    kept_share: float = 0.5  # of each layer's feed-forward units
+    starter_share: float = 0.5  # how far the encoder begins on the way from its published weights to the starter's
+    most_epochs: int = 24
     subwords: int = 800_000  # read in all, at most: this bounds the time on a large corpus
     batch_subwords: int = 256
     encoder_rate: float = 2e-4  # at the top of an encoder 384 wide; wider ones get less
@@ -23,7 +25,7 @@ class Recipe:
 
 PRESETS = {
     "fast": Recipe(),
-    "best": Recipe("google-bert/bert-base-multilingual-cased", layers=None, most_epochs=15, subwords=1_500_000),
+    "best": Recipe("google-bert/bert-base-multilingual-cased", layers=None, kept_share=1, most_epochs=15),
 }
 
 
@@ -41,5 +43,5 @@ def choose_recipe(options: TrainOptions) -> Recipe:
             raise InputError(f"The setting {key} is {value!r}. Give a share from 0 to 1.")
     recipe = PRESETS[options.preset]
     if options.encoder not in (None, recipe.encoder):
-        recipe = replace(recipe, layers=None)
+        recipe = replace(recipe, layers=None, kept_share=1)
     return replace(recipe, **options.settings)
