@@ -85,6 +85,12 @@ def test_answers_go_on_while_the_trainer_is_blocked_and_its_failure_is_shown(mak
         assert bench.ask("ana")[1] == "ready"
 
 
+def test_a_project_that_starts_from_no_model_takes_nothing_from_the_starter(make, training_documents):
+    jobs = []
+    with Workbench(make(training_documents, start_from=""), lambda job, _: jobs.append(job.options)):
+        assert eventually(lambda: jobs)[0] == TrainOptions(encoder=jobs[0].encoder, settings={"starter_share": 0})
+
+
 def test_a_rare_relation_is_found_by_its_cue_words(make):
     names = [(person, firm, place) for person in PEOPLE for firm in FIRMS for place in PLACES]
     common = [f"{person} a visité {firm} à {place}." for person, firm, place in names] * 10

@@ -84,6 +84,8 @@ class Learning:
             options = replace(self.completed(options), system=self.settings.system)
             if options.system == "joint" and not (options.start_from or options.encoder) and self._starts_from_joint():
                 options = replace(options, start_from=self._start_from)
+            if options.system == "joint" and not self.settings.start_from:
+                options = replace(options, settings={"starter_share": 0} | options.settings)
             self.project.trained.train(Job(documents, self.types.schema, options), self.types, size, trainer, wait)
         return bool(documents)
 
