@@ -30,7 +30,7 @@ from relatum.formats.catalogue import FORMATS
 
 HUNG_AFTER = 3  # CPU seconds for one file
 MEMORY_BYTES = 2 << 30
-WRITTEN_SHARE = 0.02
+WRITTEN_SHARE, MOST_WRITTEN = 0.02, 1000  # documents: some formats take a file for each, and seconds for many
 LARGEST_KEPT = 20_000  # bytes of a file that is damaged further
 WRITABLE = [name for name, format in FORMATS.items() if format.is_writable]
 
@@ -52,7 +52,7 @@ def outcome(parser: Parser, path: Path, rng: Random) -> str:
         return "refused: " + " ".join(re.findall(r" [a-z]{3,}", re.sub(r"'.*'", "", str(error)[:300]))[:12])
     if not (isinstance(result, list) and result and isinstance(result[0], relatum.Document)):
         return "accepted"
-    if rng.random() < WRITTEN_SHARE:
+    if rng.random() < WRITTEN_SHARE and len(result) <= MOST_WRITTEN:
         format = rng.choice(WRITABLE)
         out = path.parent.with_name(f"{parser.name} as {format}")
         relatum.convert(result, out, to_format=format)
