@@ -7,7 +7,7 @@ from typing import Any
 from relatum.document import Document, Entity, Relation
 from relatum.errors import RelatumError
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # ONNX Runtime and the hub's client report to their makers, unless they find these as they load.
 os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
