@@ -1,6 +1,6 @@
 """Time `relatum extract`, start-up included, against bare passes of multilingual BERT-base.
 
-Usage: python benchmarks/extraction_speed.py CORPORA MODEL [--corpus ehealth-kd|winer] [--every N]
+Usage: python benchmarks/extraction_speed.py CORPORA JOINT_MODEL [--corpus ehealth-kd|winer] [--every N]
 
 BERT gets the same sentences already tokenised and sorted by length, and its loading is not counted.
 With --every N it reads one batch in N, and its time is scaled up by the number of subwords.
@@ -10,15 +10,19 @@ import argparse
 import tempfile
 import time
 from collections.abc import Callable
+from math import prod
 from pathlib import Path
+from timeit import repeat
 
 import numpy as np
+import onnx
 import onnxruntime
 from measuring import print_table, run_relatum
 
 import relatum
 from relatum.files import cache_folder
 from relatum.models.encoder.runtime import usable_cores
+from relatum.models.passages.cutting import split_passages
 from relatum.text.sentences import split_sentences
 
 BERT = "google-bert/bert-base-multilingual-cased"
@@ -93,6 +97,28 @@ def pass_seconds(bert: Callable[[Batch], object], batches: list[Batch], every: i
     return seconds * sum(b["input_ids"].size for b in batches) / sum(b["input_ids"].size for b in read)
 
 
+def int8_operations(model_name: str, texts: list[str]) -> int:
+    """The multiplications and additions in the int8 products of a joint model's encoder."""
+    model = relatum.load(model_name)
+    weights = onnx.load_from_string(model.graph("spans.int8.onnx")).graph.initializer
+    count = sum(prod(w.dims) for w in weights if w.name.startswith("encoder.") and w.name.endswith(".int8"))
+    passages = (p for text in texts for p in split_passages(text, model.vocabulary, model.settings.reading))
+    return 2 * count * sum(len(passage.encoded.ids) for passage in passages)
+
+
+def int8_ceiling(size: int = 1024) -> float:
+    """The operations a second of one large int8 product on every core, at best."""
+    graph = onnx.parser.parse_model(
+        f'<ir_version: 8, opset_import: ["" : 17]> product (uint8[{size}, {size}] a) => (int32[{size}, {size}] c) '
+        "{ c = MatMulInteger(a, b) }"
+    )
+    graph.graph.initializer.append(onnx.numpy_helper.from_array(np.ones((size, size), np.int8), "b"))
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = usable_cores()
+    session, inputs = onnxruntime.InferenceSession(graph.SerializeToString(), options), np.ones((size, size), np.uint8)
+    return 2 * size**3 / min(repeat(lambda: session.run(None, {"a": inputs}), number=1, repeat=200))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
@@ -120,6 +146,8 @@ def main() -> None:
         ["Command", "Seconds", "Memory, MB"],
         ([name, f"{cost.seconds:.2f}", f"{cost.megabytes:.0f}"] for name, cost in commands.items()),
     )
+    reached, ceiling = int8_operations(arguments.model, texts) / whole.seconds, int8_ceiling()
+    print(f"The encoder's int8 products: {reached / 1e9:.0f} GOPS, {reached / ceiling:.0%} of {ceiling / 1e9:.0f}.")
     size = sum(path.stat().st_size for path in Path(arguments.model).glob("*"))
     print(f"The model's folder holds {size / 1e6:.0f} MB." if size else "")
 
