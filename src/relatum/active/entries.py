@@ -87,7 +87,7 @@ class Preparer:
     def __init__(self, reader: PairReader, starter: Model | None, cache: MutableMapping[str, bytes] | None) -> None:
         self.reader, self.links, self.cache = reader, reader.links, cache
         schema = self.schema = reader.links.schema
-        self.starter = Member.of("starter", starter, schema).narrowed() if starter else None
+        self.starter = Member.of("starter", starter, schema).for_its_part() if starter else None
         self._suggester = Blend(schema, [self.starter] if self.starter else [])
         self.learnt = [name for name in schema.entity_names if not starter or name not in starter.schema.entity_names]
         self._entity_cues, self._relation_cues = Cues(reader, schema.entities), Cues(reader, schema.relations)

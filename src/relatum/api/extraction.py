@@ -97,7 +97,7 @@ def _job(
 
 
 def _fingerprint(model: Model | Location) -> str | None:
-    """None if there is no such model, which loading then explains."""
+    """None if the folder holds no model, which loading then explains."""
     if isinstance(model, Model):
         return fingerprint(model)
     folder = model_path(model)

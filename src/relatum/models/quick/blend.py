@@ -39,7 +39,7 @@ class Member:
         relations = [n if n in model.schema.relation_names else None for n in schema.relation_names]
         return cls(name, model, entities, relations, [bool(n) for n in entities], [float(bool(n)) for n in relations])
 
-    def narrowed(self) -> "Member":
+    def for_its_part(self) -> "Member":
         """The same, with a model that does no more than this part needs."""
         wanted = [name for name, share in zip(self.relation_names, self.shares, strict=True) if name and share]
         return replace(self, model=self.model.as_member(wanted))
@@ -50,7 +50,7 @@ class Blend(Model):
 
     def __init__(self, schema: Schema, members: Iterable[Member]) -> None:
         self.schema = schema
-        self.members = [member.narrowed() for member in members if any(member.finds) or any(member.shares)]
+        self.members = [member.for_its_part() for member in members if any(member.finds) or any(member.shares)]
         self.reads_sentences_apart = all(member.model.reads_sentences_apart for member in self.members)
         self._kinds = {label_key(name): number for number, name in enumerate(schema.entity_names)}
         self._shared = np.array([sum(m.shares[n] > 0 for m in self.members) > 1 for n in range(len(schema.relations))])
