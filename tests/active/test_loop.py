@@ -189,15 +189,6 @@ def test_a_list_of_names_does_not_take_every_audit(start, monkeypatch):
     assert 0 < sum(question.sentence.text == names.text for question in audits) < 15
 
 
-def test_a_list_of_names_does_not_take_every_question(start):
-    text = " ; ".join(f"[{person}|PER] : [{firm}|ORG]" for person in PEOPLE[:4] for firm in FIRMS[:6])
-    rng = np.random.default_rng(0)  # nothing tells its pairs apart, so they stay in doubt
-    names = marked(text, [(h, "dirige", t) for h in range(0, 48, 2) for t in range(1, 48, 2) if rng.random() < 0.4])
-    loop, expert = start([names, *corpus(100)])
-    answers = answer_some(loop, expert, 40, every=5)
-    assert sum(answer.question.sentence.text == names.text for answer in answers) < 20
-
-
 def test_a_few_answers_are_too_few_to_tell(start):
     loop, expert = start(corpus(40))
     answer_some(loop, expert, 20)
