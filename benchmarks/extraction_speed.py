@@ -67,6 +67,12 @@ def bf16_bert() -> Callable[[Batch], object]:
     return lambda batch: bert(**{name: torch.from_numpy(array) for name, array in batch.items()})
 
 
+def on_every_core(graph: Path | bytes) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = usable_cores()
+    return onnxruntime.InferenceSession(graph, options)
+
+
 def int8_bert() -> Callable[[Batch], object]:
     """ONNX Runtime's dynamic quantisation of the matrix products, per channel. The graph is kept for later runs."""
     import torch
@@ -81,9 +87,7 @@ def int8_bert() -> Callable[[Batch], object]:
             bert = bare_bert(attn_implementation="eager")
             torch.onnx.export(bert, (sample, sample.tril()), full, input_names=names, dynamic_axes=axes, dynamo=False)
             quantize_dynamic(full, path, ["MatMul"], per_channel=True, extra_options={"MatMulConstBOnly": True})
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = usable_cores()
-    session = onnxruntime.InferenceSession(path, options)
+    session = on_every_core(path)
     return lambda batch: session.run(None, batch)
 
 
@@ -113,9 +117,7 @@ def int8_ceiling(size: int = 1024) -> float:
         "{ c = MatMulInteger(a, b) }"
     )
     graph.graph.initializer.append(onnx.numpy_helper.from_array(np.ones((size, size), np.int8), "b"))
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = usable_cores()
-    session, inputs = onnxruntime.InferenceSession(graph.SerializeToString(), options), np.ones((size, size), np.uint8)
+    session, inputs = on_every_core(graph.SerializeToString()), np.ones((size, size), np.uint8)
     return 2 * size**3 / min(repeat(lambda: session.run(None, {"a": inputs}), number=1, repeat=200))
 
 
