@@ -197,6 +197,20 @@ def test_markup_stays_text_in_every_view(page, serve):
     assert calls == []
 
 
+def test_a_key_pressed_before_the_next_frame_is_not_given_to_a_hidden_button(page, serve):
+    text = "Claire Morel dirige Aquitel."
+    with serve([text]) as (project, url):
+        project.log.append(pair_reply(project, text, ("Claire Morel", "PER"), ("Aquitel", "ORG"), "dirige"), "ana")
+        page.goto(f"{url}/#review")
+        press(page, "Tab")
+        page.get_by_role("button", name="Change").evaluate("""change => {
+            change.focus();
+            change.click();
+            change.dispatchEvent(new KeyboardEvent("keydown", { key: " ", bubbles: true }));
+        }""")
+        assert page.locator(".article").get_attribute("hidden") is None
+
+
 def test_two_annotators_with_links_settle_a_disagreement(browser, serve):
     text = "Claire Morel dirige Aquitel."
     with serve([text], secrets={"Ana": "secret-a", "Bo": "secret-b"}) as (project, url):

@@ -156,7 +156,9 @@ function drawState() {
 }
 
 addEventListener("keydown", (event) => {
-  const target = /** @type {HTMLElement} */ (event.target);
+  const focused = /** @type {HTMLElement} */ (event.target);
+  // A control that was just hidden keeps the focus until the next frame.
+  const target = focused.closest("[hidden]") ? main : focused;
   const key = keyOf(event);
   if (!key || target.matches("input, textarea, select")) return;
   // Enter and Space belong to a control that was reached by keyboard, but not to one that was merely clicked.
