@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import relatum
 from relatum.document import Document, Entity, Relation
 from relatum.graphs.building import build_graph
+from relatum.graphs.notes import notes_on
 from relatum.graphs.selection import Selection
 
 FACT = "[Claire Morel|PER] dirige [Aquitel|ORG]."
@@ -67,9 +68,8 @@ def test_a_status_or_a_direction_makes_another_edge_unless_the_relation_is_symme
 def test_a_checked_or_unscored_relation_passes_any_lowest_score():
     relations = [Relation("low", 0, 1, 0.2), Relation("checked", 0, 1, 0.2), Relation("gold", 0, 1)]
     document = replace(marked(FACT), relations=relations)
-    graph = build_graph(
-        [document], checked=lambda _, relation: relation.label == "checked", selection=Selection(min_score=0.5)
-    )
+    notes = notes_on(document, checked=lambda relation: relation.label == "checked")
+    graph = build_graph([notes], selection=Selection(min_score=0.5))
     assert [(edge.label, edge.checked) for edge in graph.edges] == [("checked", True), ("gold", False)]
 
 

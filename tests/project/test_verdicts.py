@@ -32,7 +32,7 @@ def extracted(project, markup, labels):
     scored = [[replace(item, score=0.9) for item in items] for items in (found.entities, found.relations)]
     prediction = to_labels(Document(TEXT, None, {}, *scored), project.types())
     project.cache.store_predictions([(project.documents.number("a"), prediction)])
-    (document,) = extracted_documents(project, project.types())
+    ((_, document),) = extracted_documents(project, project.types())
     return document
 
 
@@ -48,14 +48,14 @@ def test_a_rejected_edge_stays_out_and_the_pairs_other_edges_stay_in(project, ma
     judge(project, "founded", accepted=False)
     document = extracted(project, markup, ["founded", "dirige"])
     assert facts(document) == [("Claire Morel", "dirige", "Aquitel")]
-    assert not is_checked(document, document.relations[0])
+    assert not is_checked(document.relations[0])
 
 
 def test_a_confirmed_edge_stays_in_and_shows_as_checked(project):
     judge(project, "dirige", accepted=True)
     document = extracted(project, TEXT, [])
     assert facts(document) == [("Claire Morel", "dirige", "Aquitel")]
-    assert is_checked(document, document.relations[0])
+    assert is_checked(document.relations[0])
 
 
 def test_a_verdict_keeps_what_was_said_about_the_pair_before(project):

@@ -55,7 +55,7 @@ def graph(
         log.info(f"Using the corrections in {rules}.")
     if index is None and paths and selection != EVERYTHING:
         index = default_index(paths)
-    with _collector_paused():
+    with collector_paused():
         if index is None:
             result = _in_memory(inputs, target, rules, selection)
         elif paths:
@@ -94,6 +94,7 @@ def _paths_on_disk(inputs: Inputs) -> list[Path]:
 def _in_memory(inputs: Inputs, target: Path | None, corrections: Path | None, selection: Selection) -> Graph:
     """A project on its own gives what its page shows: its last extraction, as people corrected it."""
     from relatum.graphs.building import build_graph
+    from relatum.graphs.notes import notes_on
 
     if path := lone_project(inputs):
         from relatum.project import Project
@@ -102,14 +103,14 @@ def _in_memory(inputs: Inputs, target: Path | None, corrections: Path | None, se
         with Project.open(path) as project:
             types = project.types()
             documents = track(extracted_documents(project, types), "Reading")
-            result = build_graph(documents, corrections, is_checked, selection)
+            result = build_graph((notes_on(d, is_checked) for _, d in documents), corrections, selection)
         result.schema = types.schema
         return result
-    return build_graph(track(read(inputs, exclude=target), "Reading"), corrections, selection=selection)
+    return build_graph(map(notes_on, track(read(inputs, exclude=target), "Reading")), corrections, selection)
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """A graph is millions of objects with no cycle, which Python's collector would walk again and again."""
     was_enabled = gc.isenabled()
     gc.disable()

@@ -1,28 +1,23 @@
 """Files into and out of a project, for people who have a browser and no terminal."""
 
-import json
 import os
 import re
 import shutil
-import threading
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO, Literal
+from typing import BinaryIO, Literal
 
 from relatum.api import graphs
 from relatum.api.conversion import read
+from relatum.api.exploring import corrections_of
 from relatum.errors import InputError
 from relatum.formats import write_documents
 from relatum.graphs.exports import FORMATS as GRAPH_FORMATS
 from relatum.graphs.exports import write_graph
-from relatum.graphs.model import Graph
-from relatum.graphs.page import page_data
 from relatum.project.extraction import extracted_documents
 from relatum.project.project import Added, Project
 
-MOST_EXPLORED = 200_000  # facts, whose sentences the browser holds all at once
-CORRECTIONS = "graph.corrections.toml"
 _SCRATCH = ".relatum-transfer-"
 Content = Literal["labels", "facts", "graph"]
 _LABEL_FILES = {"jsonl": ".jsonl", "csv": ".csv", "brat": "", "label-studio": ".json", "prodigy": ".jsonl"}
@@ -65,38 +60,6 @@ def add_files(project: Project, files: Iterable[tuple[str, BinaryIO]]) -> tuple[
         return added, [message.replace(scratch + os.sep, "") for message in unreadable]
 
 
-def project_graph(project: Project) -> Graph:
-    """The graph of the latest extraction and of every answer."""
-    corrections = project.path / CORRECTIONS
-    return graphs.graph(project.path, corrections=corrections if corrections.exists() else None)
-
-
-class ExplorerData:
-    """The graph as the page takes it. A large one takes seconds, so it is kept until something changes it."""
-
-    def __init__(self, project: Project) -> None:
-        self._project, self._lock = project, threading.Lock()
-        self._state: object = None
-        self._json = b""
-
-    def json(self) -> bytes:
-        project, corrections = self._project, self._project.path / CORRECTIONS
-        with self._lock:
-            edited = corrections.exists() and corrections.read_bytes()
-            if (state := (project.stamp(), project.log.last(), project.cache.revision, edited)) != self._state:
-                self._json, self._state = json.dumps(_explorer_data(project), ensure_ascii=False).encode(), state
-            return self._json
-
-
-def _explorer_data(project: Project) -> dict[str, Any]:
-    graph = project_graph(project)
-    if (count := sum(len(edge.evidence) for edge in graph.edges)) > MOST_EXPLORED:
-        raise InputError(
-            f"The graph has {count:,} facts, and this page shows up to {MOST_EXPLORED:,}. Export it under Set up."
-        )
-    return page_data(graph)
-
-
 def export(project: Project, content: Content, format: str, folder: Path) -> tuple[Path, list[str]]:
     """Write one file into an empty folder, zipped if the format takes several. Also returns what it left out."""
     if format not in EXPORTS[content]:
@@ -104,12 +67,10 @@ def export(project: Project, content: Content, format: str, folder: Path) -> tup
     files = folder / "files"
     path, losses = files / f"{content}{EXPORTS[content][format]}", []
     if content == "graph":
-        write_graph(project_graph(project), path, format)
+        write_graph(graphs.graph(project.path, corrections=corrections_of(project)), path, format)
     else:
-        documents = (
-            extracted_documents(project, project.types()) if content == "facts" else project.labelled_documents()
-        )
-        losses = write_documents(documents, path, format)
+        facts = (document for _, document in extracted_documents(project, project.types()))
+        losses = write_documents(facts if content == "facts" else project.labelled_documents(), path, format)
     if path.is_dir() or len(list(files.iterdir())) > 1:
         path = Path(shutil.make_archive(str(folder / f"{content}-{format}"), "zip", files))
     return path, losses

@@ -2,41 +2,33 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from sys import intern
 
 import numpy as np
 
-from relatum.document import Document, Relation
 from relatum.graphs.corrections import Corrections
-from relatum.graphs.evidence import document_name, quotes, sentences_of, source_of
-from relatum.graphs.merging import Identity, Naming, identify
+from relatum.graphs.evidence import Source, document_name
+from relatum.graphs.merging import Identity, Naming
 from relatum.graphs.model import Edge, Graph, Node
 from relatum.graphs.names import names_people
 from relatum.graphs.namesakes import possible_namesakes
 from relatum.graphs.nodes import Describer, node_id
-from relatum.graphs.reprints import Articles, wordings_of
+from relatum.graphs.notes import Notes
+from relatum.graphs.reprints import Articles
 from relatum.graphs.selection import EVERYTHING, Selection
 from relatum.schema import label_key
 
-IsChecked = Callable[[Document, Relation], bool]
-
 
 def build_graph(
-    documents: Iterable[Document],
-    corrections: Path | None = None,
-    checked: IsChecked | None = None,
-    selection: Selection = EVERYTHING,
+    documents: Iterable[Notes | None], corrections: Path | None = None, selection: Selection = EVERYTHING
 ) -> Graph:
-    """Merge the documents' mentions into nodes and their relations into edges.
-
-    `checked` says whether a person confirmed a relation.
-    """
-    builder = _Builder(Corrections(corrections), checked, selection)
-    for number, document in enumerate(documents, 1):
-        if document.entities:
-            builder.add(document, number)
+    """Merge the documents' mentions into nodes and their relations into edges."""
+    builder = _Builder(Corrections(corrections), selection)
+    for number, notes in enumerate(documents, 1):
+        if notes:
+            builder.add(notes, number)
     nodes, statements = builder.finish()
     del builder  # its tables make room for the edges
     return selection.graph(nodes, statements, selection.centres(nodes, lambda _: [node.name for node in nodes]))
@@ -54,8 +46,8 @@ class _Labels(dict[str, str]):
 
 
 class _Builder:
-    def __init__(self, corrections: Corrections, checked: IsChecked | None, selection: Selection) -> None:
-        self.corrections, self.checked, self.selection = corrections, checked, selection
+    def __init__(self, corrections: Corrections, selection: Selection) -> None:
+        self.corrections, self.selection = corrections, selection
         self.nodes: dict[Identity, Node] = {}
         self.spellings: dict[Node, Counter[str]] = {}  # only for the nodes that have several
         self.entity_labels, self.relation_labels = _Labels(), _Labels()
@@ -63,22 +55,20 @@ class _Builder:
         self.articles = Articles()
         self.casts = array("I"), array("Q"), array("B")  # the columns that `possible_namesakes` takes
 
-    def add(self, document: Document, number: int) -> None:
-        name, sentences = document_name(document.id, number), sentences_of(document)
-        article = self.articles.add(wordings_of(document.text, sentences))
-        namings, identities = identify(document, article)
+    def add(self, notes: Notes, number: int) -> None:
+        own, namings, identities = notes.source, notes.namings, notes.identities
+        name, article = document_name(own.id, number), self.articles.add(set(notes.wordings))
+        if article != own.article:
+            identities = [identity.in_article(article) for identity in identities]
         if self.corrections.rules:
             pairs = zip(namings, identities, strict=True)
             identities = [self.corrections.apply(name, naming.spelling, identity) for naming, identity in pairs]
         nodes = list(map(self._node, identities, namings))
         self._add_cast(number, article, nodes, identities)
-        if not document.relations:
-            return
-        evidence = quotes(document, sentences, source_of(document, name, article))
-        for relation, item in zip(document.relations, evidence, strict=True):
-            item.checked = self.checked is not None and self.checked(document, relation)
+        source = Source(name, article, own.date, own.title, own.url)
+        for relation, item in notes.statements:
             head, tail, label = nodes[relation.head], nodes[relation.tail], self.relation_labels[relation.label]
-            statement = Edge(head, tail, label, intern(relation.status), relation.symmetric, [item])
+            statement = Edge(head, tail, label, intern(relation.status), relation.symmetric, [item.copy_in(source)])
             if self.selection.may_keep(statement):
                 self.statements.append(statement)
 

@@ -59,6 +59,10 @@ class Evidence:
     checked: bool = False
     reprints: list[Source] | None = None
 
+    def copy_in(self, source: Source) -> "Evidence":
+        shifts = self.head_shift, self.tail_shift
+        return Evidence(source, self.sentence, self.head, self.tail, *shifts, self.score, self.page, self.checked)
+
     def turn_round(self) -> None:
         self.head, self.tail, self.head_shift, self.tail_shift = self.tail, self.head, self.tail_shift, self.head_shift
 

@@ -58,6 +58,10 @@ class AnswerLog:
             for row in rows
         ]
 
+    def documents(self, after: int) -> set[int]:
+        """The documents that later rows are about."""
+        return {number for (number,) in self._database.rows(select(answers.c.document).where(answers.c.id > after))}
+
     def last(self) -> int:
         """The number of the latest row."""
         return int(self._database.value(select(func.max(answers.c.id))) or 0)

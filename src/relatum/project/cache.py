@@ -64,8 +64,8 @@ class Cache(MutableMapping[str, bytes]):
             connection.execute(insert(predictions).prefix_with("OR REPLACE"), rows)
         self.revision += 1
 
-    def predictions(self, first: int, last: int) -> dict[int, Labels]:
-        rows = self._database.rows(select(predictions).where(predictions.c.document.between(first, last)))
+    def predictions(self, documents: Collection[int]) -> dict[int, Labels]:
+        rows = self._database.rows(select(predictions).where(predictions.c.document.in_(documents)))
         return {row.document: Labels.model_validate_json(row.content) for row in rows}
 
     def predicted(self) -> int:

@@ -1,6 +1,6 @@
 """What the model found in a project's documents. What people said overrides it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -13,20 +13,23 @@ from relatum.project.records import from_labels
 from relatum.project.type_ids import Types
 
 
-def extracted_documents(project: Project, types: Types) -> Iterator[Document]:
-    """The documents that were read or judged, each as the model found it and people corrected it."""
-    judged, stream = project.judged_documents(types), project.documents.all()
+def extracted_documents(
+    project: Project, types: Types, numbers: Collection[int] | None = None
+) -> Iterator[tuple[int, Document]]:
+    """The documents that were read or judged, by number, each as the model found it and people corrected it."""
+    judged = project.judged_documents(types)
+    stream = project.documents.all() if numbers is None else iter(project.documents.get(numbers).items())
     while batch := list(islice(stream, ROWS_A_QUERY)):
-        predictions = project.cache.predictions(batch[0][0], batch[-1][0])
+        predictions = project.cache.predictions([number for number, _ in batch])
         for number, document in batch:
             if number in predictions:
                 document = from_labels(predictions[number], document, types)
             if number in judged:
                 document = corrected(document, judged[number])
             if document.entities is not None:
-                yield replace(within_schema(document, types.schema), judged=None)
+                yield number, replace(within_schema(document, types.schema), judged=None)
 
 
-def is_checked(_: Document, relation: Relation) -> bool:
+def is_checked(relation: Relation) -> bool:
     """Among `extracted_documents`, only what a person said has no score."""
     return relation.score is None

@@ -17,7 +17,8 @@ from pydantic import ValidationError
 from starlette.types import ASGIApp, Receive, Scope, Send
 from threadpoolctl import threadpool_limits
 
-from relatum.api.transfers import ExplorerData, clear_scratch_folders
+from relatum.api.exploring import ExplorerData
+from relatum.api.transfers import clear_scratch_folders
 from relatum.errors import InputError, ModelError, ProjectError, RelatumError
 from relatum.graphs.page import STATIC as EXPLORER
 from relatum.models.encoder.runtime import usable_cores

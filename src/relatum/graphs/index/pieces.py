@@ -8,11 +8,11 @@ import pyarrow as pa
 
 from relatum.document import Document
 from relatum.files import replacing
-from relatum.graphs.evidence import quotes, sentences_of, source_of
 from relatum.graphs.index.statements import LINES, to_line
 from relatum.graphs.index.tables import COUNT, NUMBER, TEXT, table
-from relatum.graphs.merging import Identity, identify
-from relatum.graphs.reprints import fingerprint, longest_of, wordings_of
+from relatum.graphs.merging import Identity
+from relatum.graphs.notes import notes_on
+from relatum.graphs.reprints import longest_of
 
 # `document` counts from 1 within the piece. `article` and `node` hold unless linking finds a reprint or a correction.
 DOCUMENTS = {
@@ -42,27 +42,23 @@ def _write_tables(documents: Iterable[Document], folder: Path) -> None:
         table(folder, "relations", **RELATIONS) as add_relations,
         (folder / LINES).open("wb") as lines,
     ):
-        for number, document in enumerate(documents, 1):
-            if not document.entities:
+        for number, notes in enumerate(map(notes_on, documents), 1):
+            if not notes:
                 add_documents([(number, None, None, None, None)])  # it counts for the names of those with no id
                 continue
-            sentences = sentences_of(document)
-            wordings = wordings_of(document.text, sentences)
-            article = fingerprint(wordings)
-            add_documents([(number, document.id or "", article, list(wordings), longest_of(wordings))])
+            source, identities = notes.source, notes.identities
+            add_documents([(number, source.id, source.article, list(notes.wordings), longest_of(notes.wordings))])
 
-            namings, identities = identify(document, article)
             nodes = list(map(number_of, identities))
             add_mentions(
                 [
                     (number, position, nodes[position], label, spelling, name.key, *identities[position])
-                    for position, (label, spelling, name, _) in enumerate(namings)
+                    for position, (label, spelling, name, _) in enumerate(notes.namings)
                 ]
             )
 
-            source, rows = source_of(document, document.id or "", article), []
-            day = source.day
-            for relation, item in zip(document.relations or [], quotes(document, sentences, source), strict=True):
+            day, rows = source.day, []
+            for relation, item in notes.statements:
                 head, tail = relation.head, relation.tail
                 score = None if relation.score is None else float(relation.score)
                 rows.append((number, head, tail, nodes[head], nodes[tail], relation.label, score, day, offset))
