@@ -1,6 +1,5 @@
 """A trained joint model: documents in, documents out, with neither torch nor transformers."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from copy import copy
 from functools import cache
@@ -21,7 +20,7 @@ from relatum.models.joint.inference import GRAPHS, PairScores, Runner
 from relatum.models.joint.settings import Labels, Settings
 from relatum.models.passages.assembly import Findings, assemble, with_results
 from relatum.models.passages.cutting import Mention, Passage, SpanIndex, in_text_order, split_passages
-from relatum.models.passages.excerpts import extent, given_spans
+from relatum.models.passages.excerpts import extent, given_spans, rows_by_pair
 from relatum.models.passages.streaming import map_parts
 from relatum.models.recent import Recent
 from relatum.progress import log
@@ -104,9 +103,7 @@ class JointModel(Model):
         return (assemble(document, found) for document, found in map_parts(self._find, passages, self.workers))
 
     def score_pairs(self, documents: Sequence[Document], pairs: Sequence[tuple[int, int, int]]) -> np.ndarray:
-        wanted: dict[int, dict[tuple[int, int], list[int]]] = defaultdict(lambda: defaultdict(list))
-        for row, (document, head, tail) in enumerate(pairs):
-            wanted[document][head, tail].append(row)
+        wanted = rows_by_pair(pairs)
 
         def holding(number: int) -> Iterator[Given]:
             passages = self._given(documents[number], [extent(documents[number], *pair) for pair in wanted[number]])

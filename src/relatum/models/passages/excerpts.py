@@ -1,7 +1,7 @@
 """A labelled document cut into passages, each with the labels and judgements that fall inside it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,6 +23,14 @@ def extent(document: Document, head: int, tail: int) -> Span:
     """The characters from the first of two entities to the end of the last."""
     first, second = (document.entities or [])[head], (document.entities or [])[tail]
     return min(first.start, second.start), max(first.end, second.end)
+
+
+def rows_by_pair(pairs: Iterable[tuple[int, int, int]]) -> dict[int, dict[tuple[int, int], list[int]]]:
+    """By document and by (head, tail): the positions at which `score_pairs` was asked for it."""
+    rows: dict[int, dict[tuple[int, int], list[int]]] = {}
+    for row, (document, head, tail) in enumerate(pairs):
+        rows.setdefault(document, {}).setdefault((head, tail), []).append(row)
+    return rows
 
 
 def given_spans(document: Document) -> list[Span]:

@@ -1,6 +1,5 @@
 """The quick learner as a model: documents in, documents out, without torch."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -16,7 +15,7 @@ from relatum.models.encoder.runtime import usable_cores
 from relatum.models.folder import Manifest
 from relatum.models.passages.assembly import Findings, assemble, with_results
 from relatum.models.passages.cutting import Passage, SpanIndex
-from relatum.models.passages.excerpts import extent, given_spans
+from relatum.models.passages.excerpts import extent, given_spans, rows_by_pair
 from relatum.models.passages.streaming import map_parts
 from relatum.models.quick.encoder import Encoder, WordStates
 from relatum.models.quick.pairs import PairReader, Pairs
@@ -75,11 +74,8 @@ class QuickModel(Model):
         return (assemble(document, found) for document, found in findings)
 
     def score_pairs(self, documents: Sequence[Document], pairs: Sequence[tuple[int, int, int]]) -> np.ndarray:
-        wanted: dict[int, dict[tuple[int, int], list[int]]] = defaultdict(lambda: defaultdict(list))
-        for row, (number, head, tail) in enumerate(pairs):
-            wanted[number][head, tail].append(row)
         result = np.zeros((len(pairs), len(self.links.names)), np.float32)
-        for number, asked in wanted.items():
+        for number, asked in rows_by_pair(pairs).items():
             document = documents[number]
             whole = [extent(document, *pair) for pair in asked]
             for found in self.reader.pairs(document.text, document.entities or [], whole):
