@@ -51,6 +51,7 @@ FIRMS = [
 ]
 PLACES = ["Rennes", "Lima", "Tormaleda", "Bristol", "Vigo", "Nantes", "Leeds", "Teruel", "Brest"]
 IDS = map(str, count())
+LIST = marked(", ".join(["[Ana|PER], [Irus|ORG]"] * 30))  # about 400 pairs, where corpus(200) has 300
 
 
 def corpus(size, templates=TEMPLATES):
@@ -182,11 +183,16 @@ def test_a_list_of_names_does_not_take_every_audit(start, monkeypatch):
     monkeypatch.setattr("relatum.active.entries.AUDITED_SHARE", 1)
     monkeypatch.setattr("relatum.active.ledger.FIRST_AUDIT", -10_000)
     monkeypatch.setattr("relatum.active.ledger.LEAST_BETWEEN_AUDITS", 0)
-    names = marked(", ".join(f"[{name}|{label}]" for name, label in [("Ana", "PER"), ("Irus", "ORG")] * 30))
-    loop, _ = start([names, *corpus(200)])  # about 400 pairs in the list, and 300 outside it
+    loop, _ = start([LIST, *corpus(200)])
     audits = [loop.ask() for _ in range(60)]
     assert all(question.audit for question in audits)
-    assert 0 < sum(question.sentence.text == names.text for question in audits) < 15
+    assert 0 < sum(question.sentence.text == LIST.text for question in audits) < 15
+
+
+def test_among_equally_doubtful_pairs_those_of_a_list_are_asked_last(start, monkeypatch):
+    monkeypatch.setattr("relatum.active.ranking.doubts", lambda table: np.ones(len(table)))
+    loop, _ = start([LIST, *corpus(200)], labelled=corpus(260)[200:])
+    assert sum(loop.ask().sentence.text == LIST.text for _ in range(60)) < 5
 
 
 def test_a_few_answers_are_too_few_to_tell(start):

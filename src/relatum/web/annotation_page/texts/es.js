@@ -166,7 +166,7 @@ export const es = {
 
   // Graph
   noGraphTitle: "Aún no hay relaciones que mostrar",
-  noGraphText: "Ejecute el modelo sobre los documentos del proyecto. Sus respuestas siempre prevalecen.",
+  noGraphText: "Ejecute el modelo sobre los documentos del proyecto. Lo que usted responda siempre prevalece.",
   documentsRead: "Documentos leídos: {0} de {1}",
   extract: "Extraer",
   stop: "Detener",
