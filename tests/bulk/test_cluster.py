@@ -87,9 +87,9 @@ def test_a_local_cluster_keeps_to_this_machine(model_folder, articles, monkeypat
 
     relatum.extract(model_folder, articles)
     local = capfd.readouterr().out
-    assert after_each_result(monkeypatch, look) == []
+    saved = after_each_result(monkeypatch, look)
     relatum.extract(model_folder, articles, ray="local")
-    assert capfd.readouterr().out == local and len(local.splitlines()) == 6
+    assert capfd.readouterr().out == local and len(local.splitlines()) == len(saved) == 6
     assert not ray.is_initialized()
 
 

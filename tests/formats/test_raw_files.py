@@ -274,6 +274,13 @@ def test_a_page_is_read_to_its_end(load, obstacle):
     assert document.text == f"{PARAGRAPH}\n\n{SENTENCE}"
 
 
+def test_long_broken_metadata_still_gives_its_title_and_date(load):
+    body = '"author": "' * 100_000  # searched whole, it takes minutes
+    metadata = f'{{"headline": "Nomination", "articleBody": "{body}", "datePublished": "2026-03-02"}}'
+    [document] = load("a.html", f'<html><script type="application/ld+json">{metadata}</script><p>{PARAGRAPH}</p>')
+    assert (document.text, document.meta) == (PARAGRAPH, {"title": "Nomination", "date": "2026-03-02"})
+
+
 def test_a_page_in_the_encoding_that_it_declares(load):
     page = '<?xml version="1.0"?><html><head><meta charset="ISO-8859-15"></head><p>Une œuvre à 3 €.</p></html>'
     assert load("a.html", page.encode("iso-8859-15"))[0].text == "Une œuvre à 3 €."

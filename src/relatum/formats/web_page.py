@@ -1,5 +1,6 @@
 """HTML: the article, without menus, footers and comments."""
 
+import json
 import logging
 import re
 import warnings
@@ -27,6 +28,7 @@ _CHARSET = re.compile(r"""(?i)charset=["']?(iso-8859-(?:[2-9]|1[013-6])|windows-
 # The parser stops, without a word, at a picture of over 10 MB, at the first </html>, and after too many open <font>.
 _IN_THE_WAY = re.compile(r"(?i);base64,[a-z0-9+/=]{1000,}|</(?:body|html)\s*>|</?font\b[^<>]*>")
 LARGE_PAGE = 20_000  # elements; beyond, asking a second extractor for its opinion would take quadratic time
+BROKEN_JSON_END = 5000  # characters
 _END = "end-of-page"
 _CROWDED_TAG = re.compile(rf"""<[a-zA-Z](?:(?:[^<>"\s/]++|"[^"<]*+")*+[\s/]++){{{limits.HTML_ATTRIBUTES + 1}}}""")
 
@@ -38,6 +40,8 @@ def read(source: Source) -> Iterator[Document]:
     for query in _AROUND_THE_ARTICLE:
         for element in tree.xpath(query, namespaces={"re": "http://exslt.org/regular-expressions"}):
             element.drop_tree()
+    for script in tree.xpath(f"//script[string-length() > {2 * BROKEN_JSON_END}]"):
+        script.text = _searchable(script.text)
     for paragraph in tree.xpath("//p[text()[normalize-space()] and not(.//br)]"):
         paragraph.text = " ".join(paragraph.text_content().split())  # or a link would cut a short article's sentence
         del paragraph[:]
@@ -57,6 +61,15 @@ def read(source: Source) -> Iterator[Document]:
         paragraphs.insert(0, headings[0])
     meta = {key: getattr(article, key) for key in ("title", "date", "author", "url") if getattr(article, key)}
     yield Document("\n\n".join(paragraphs), source.id, meta)
+
+
+def _searchable(metadata: str) -> str:
+    """Broken JSON is searched in quadratic time. Its title, date and author lie at its ends, around the body."""
+    try:
+        json.loads(metadata, strict=False)
+    except (ValueError, RecursionError):
+        return metadata[:BROKEN_JSON_END] + metadata[-BROKEN_JSON_END:]
+    return metadata
 
 
 def _tree(source: Source) -> Any:

@@ -61,7 +61,6 @@ def test_names_that_only_meet_have_no_relation(starter):
 
 
 def test_two_first_runs_join_it_once_without_torch_and_mend_a_damaged_copy(tmp_path, monkeypatch):
-
     folder = tmp_path / "relatum" / starter_folder().name
     monkeypatch.setenv("HF_HUB_CACHE", HF_HUB_CACHE)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
