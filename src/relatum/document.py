@@ -8,12 +8,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from relatum.errors import Invalid
+
 Span = tuple[int, int]
 Spans = tuple[Span, ...]
 Types = tuple[str, ...] | None  # the types on offer when something was judged; None is all of them
 
 ASSERTED = "asserted"
 STATUSES = (ASSERTED, "former", "denied", "planned", "alleged")
+MOST_MENTIONED = 200_000_000  # characters in all of a document's entities, each of which holds a copy of its words
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +91,7 @@ class Document:
 
     def __post_init__(self) -> None:
         if self.entities:
+            check_mentions(self.text, (entity.spans for entity in self.entities if not entity.text))
             self.entities = [e if e.text else replace(e, text=surface(self.text, e.spans)) for e in self.entities]
 
     def judgements(self) -> list[Judgement]:
@@ -102,6 +106,16 @@ class Document:
         from relatum.drawing import draw
 
         return draw(self)
+
+
+def check_mentions(text: str, mentions: Iterable[Spans]) -> None:
+    """Call it before taking the words of mentions that come from outside."""
+    places = range(len(text))
+    if sum(len(places[start:end]) for spans in mentions for start, end in spans) > MOST_MENTIONED:
+        raise Invalid(
+            f"its entities are together over the limit of {MOST_MENTIONED:,} characters. "
+            "Check that each one's offsets cover only its own words."
+        )
 
 
 def surface(text: str, spans: Spans) -> str:

@@ -19,3 +19,7 @@ class ModelError(RelatumError):
 
 class ProjectError(RelatumError):
     """A project folder cannot be opened or changed."""
+
+
+class Invalid(ValueError):
+    """A fault and its fix, from code that does not know which file and line it is reading."""

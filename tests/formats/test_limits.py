@@ -93,6 +93,34 @@ def test_deep_nesting_in_xml_and_in_folders_is_named(tmp_path):
         list(read(tmp_path))
 
 
+@pytest.mark.parametrize("format", ["jsonl", "doccano", "prodigy", "label-studio", "brat"])
+def test_entities_that_each_cover_a_long_text_are_refused_before_their_words_are_copied(tmp_path, format):
+    text, ends = "a" * 1_000_000, range(999_000, 1_000_000)
+    region = {"type": "labels", "from_name": "label", "to_name": "text"}
+    regions = [region | {"id": str(end), "value": {"start": 0, "end": end, "labels": ["A"]}} for end in ends]
+    record = {
+        "jsonl": {"text": text, "entities": [{"label": "A", "spans": [[0, end]]} for end in ends]},
+        "doccano": {"text": text, "label": [[0, end, "A"] for end in ends]},
+        "prodigy": {
+            "text": text,
+            "answer": "accept",
+            "spans": [{"start": 0, "end": end, "label": "A"} for end in ends],
+        },
+        "label-studio": {"data": {"text": text}, "annotations": [{"result": regions}]},
+    }
+    if format == "brat":
+        saved(tmp_path / "a.txt", text.encode())
+        saved(tmp_path / "a.ann", "".join(f"T{end}\tA 0 {end}\ta\n" for end in ends).encode())
+    else:
+        saved(tmp_path / "a.json", json.dumps(record[format]).encode())
+    tracemalloc.start()
+    with pytest.raises(InputError, match=r"a\.\w+.*200,000,000 characters"):
+        list(read(tmp_path, format))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100 * len(text)
+
+
 def test_a_brat_set_counts_for_all_its_pairs(tmp_path):
     saved(tmp_path / "a.txt", b"Ana")
     with pytest.raises(InputError, match=r"a\.ann:2: .*1,000,000 pairs"):

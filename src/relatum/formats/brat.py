@@ -7,9 +7,9 @@ from math import comb
 from pathlib import Path
 
 from relatum.document import Document, Entity, Relation, Spans, joined_spans, surface
-from relatum.errors import InputError
+from relatum.errors import InputError, Invalid
 from relatum.formats import limits
-from relatum.formats.checks import Invalid, at, entity_named, shown, whole
+from relatum.formats.checks import at, entity_named, shown, whole
 from relatum.formats.export import Export
 from relatum.formats.offsets import by_their_words
 from relatum.formats.source import Source, with_suffix

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from relatum.document import STATUSES, Document, JudgedMention, JudgedPair, Relation, Spans
-from relatum.errors import InputError
+from relatum.errors import InputError, Invalid
 from relatum.formats import limits
 
 T = TypeVar("T")
@@ -18,10 +18,6 @@ STATUS_MARK = "--"  # `dirige--former`, in formats that have no place for a stat
 
 _NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\ud800-\udfff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-class Invalid(ValueError):
-    """A fault and its fix, from code that does not know which file and line it is reading."""
 
 
 class at:

@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 
-from relatum.formats.checks import Invalid, shown
+from relatum.errors import Invalid
+from relatum.formats.checks import shown
 
 TEXT_NAMES = ("text", "texte", "texto")
 OTHER_TEXT_NAMES = (

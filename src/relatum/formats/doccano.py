@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 from relatum.document import Document, Entity, Relation, Span
-from relatum.formats.checks import Invalid, check_kinds, entity_named, identifier, whole
+from relatum.errors import Invalid
+from relatum.formats.checks import check_kinds, entity_named, identifier, whole
 from relatum.formats.dates import with_iso_dates
 from relatum.formats.export import Export
 from relatum.formats.offsets import from_utf16, to_utf16

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from relatum.document import Document, Entity, Relation, joined_spans, surface
-from relatum.errors import InputError
+from relatum.errors import InputError, Invalid
 from relatum.formats.brat import parse_spans
-from relatum.formats.checks import STATUS_MARK, Invalid, at, check_spans, entity_named, shown
+from relatum.formats.checks import STATUS_MARK, at, check_spans, entity_named, shown
 from relatum.formats.export import Export
 from relatum.formats.lines import on_one_line
 from relatum.formats.source import Source, with_suffix

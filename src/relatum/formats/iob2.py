@@ -5,8 +5,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
 from relatum.document import Document, Entity
+from relatum.errors import Invalid
 from relatum.formats import limits
-from relatum.formats.checks import Invalid, at, shown
+from relatum.formats.checks import at, shown
 from relatum.formats.export import Export
 from relatum.formats.source import Source
 from relatum.formats.tokens import Tokens, safe_cuts

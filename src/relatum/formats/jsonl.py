@@ -16,9 +16,11 @@ from relatum.document import (
     Relation,
     Spans,
     Types,
+    check_mentions,
     surface,
 )
-from relatum.formats.checks import Invalid, at, check_kinds, check_spans, checked, identifier, shown, whole
+from relatum.errors import Invalid
+from relatum.formats.checks import at, check_kinds, check_spans, checked, identifier, shown, whole
 from relatum.formats.columns import text_column
 from relatum.formats.dates import with_iso_dates
 from relatum.formats.export import Export
@@ -99,11 +101,13 @@ def _text_key(record: Record, source: Source) -> str:
 def _document(record: Record) -> Document:
     text, meta = record["text"], record.get("meta") or {}
     check_kinds(text, meta)
+    mentions = _each(record, "entities", lambda item: _spans(item["spans"]))
+    check_mentions(text, mentions or ())
     return Document(
         text,
         identifier(record.get("id")),
         meta,
-        _each(record, "entities", partial(_entity, text)),
+        None if mentions is None else list(map(partial(_entity, text), record["entities"], mentions)),
         _each(record, "relations", _relation),
         _each(record, "judged", _judgement),
     )
@@ -128,10 +132,9 @@ def _spans(spans: Any) -> Spans:
         raise Invalid(f"{shown(spans)} is not a list of spans. Write whole numbers, as in [[0, 12]].") from None
 
 
-def _entity(text: str, item: Record) -> Entity:
+def _entity(text: str, item: Record, spans: Spans) -> Entity:
     """An entity's `text` is optional, but one that disagrees shows that the offsets are wrong."""
-    spans, said = _spans(item["spans"]), item.get("text")
-    words = surface(text, spans)
+    words, said = surface(text, spans), item.get("text")
     if said and said != words and _plain(said) != _plain(words):
         check_spans(spans, len(text))
         raise Invalid(

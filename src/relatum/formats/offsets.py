@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 
-from relatum.document import Spans, surface
+from relatum.document import Spans, check_mentions, surface
 from relatum.errors import InputError
 from relatum.formats.checks import at, check_spans, shown
 from relatum.formats.source import Source
@@ -37,6 +37,7 @@ def by_their_words(text: str, mentions: Sequence[tuple[str, Spans, str]], source
         said = [_bare(words) for *_, words in mentions]
         return moved, [n for n, spans in enumerate(moved) if said[n] and _bare(surface(text, spans)) != said[n]]
 
+    check_mentions(text, (spans for _, spans, _ in mentions))
     moved, wrong = attempt(int)
     if wrong:
         others = attempt(from_without_carriage_returns(text)), attempt(from_utf16(text))

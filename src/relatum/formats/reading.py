@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from relatum.document import Document
-from relatum.errors import InputError
+from relatum.errors import InputError, Invalid
 from relatum.formats.catalogue import BY_SUFFIX, Format, format_named
-from relatum.formats.checks import Invalid, at, checked, shown, unmarked
+from relatum.formats.checks import at, checked, shown, unmarked
 from relatum.formats.recognition import recognise_file, recognise_record
 from relatum.formats.records import json_values
 from relatum.formats.source import STANDARD_INPUT, Reading, Source

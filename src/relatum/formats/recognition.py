@@ -2,10 +2,9 @@
 
 import re
 
-from relatum.errors import InputError
+from relatum.errors import InputError, Invalid
 from relatum.formats import ehealth_kd, iob2, jsonl
 from relatum.formats.catalogue import BY_SUFFIX, FORMATS, Format
-from relatum.formats.checks import Invalid
 from relatum.formats.records import Record
 from relatum.formats.source import Source, with_suffix
 from relatum.formats.walking import OTHER_ARCHIVES, UNSUPPORTED

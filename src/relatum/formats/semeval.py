@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from relatum.document import Document, Entity, JudgedPair, Relation
-from relatum.formats.checks import UNTYPED, Invalid, at, checked, shown
+from relatum.errors import Invalid
+from relatum.formats.checks import UNTYPED, at, checked, shown
 from relatum.formats.export import Export
 from relatum.formats.lines import on_one_line
 from relatum.formats.pairs import gather, paired_passages

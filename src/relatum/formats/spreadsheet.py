@@ -6,8 +6,8 @@ from itertools import chain, islice, product, starmap
 from unicodedata import normalize
 
 from relatum.document import ASSERTED, Document, Entity, JudgedPair, Relation, Span
-from relatum.errors import InputError
-from relatum.formats.checks import UNTYPED, Invalid, at, checked, shown, whole
+from relatum.errors import InputError, Invalid
+from relatum.formats.checks import UNTYPED, at, checked, shown, whole
 from relatum.formats.columns import OTHER_TEXT_NAMES, TEXT_NAMES, plain_name, text_column
 from relatum.formats.dates import is_date_key, learn_order, with_iso_dates
 from relatum.formats.export import Export

@@ -7,7 +7,8 @@ from itertools import pairwise
 from typing import Any
 
 from relatum.document import Document, Entity, Relation, Span, Spans
-from relatum.formats.checks import Invalid, shown, whole
+from relatum.errors import Invalid
+from relatum.formats.checks import shown, whole
 from relatum.formats.export import Export
 
 LONGEST_SENTENCE = 2000  # characters; a longer one is cut between words
