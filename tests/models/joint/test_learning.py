@@ -175,14 +175,16 @@ def test_no_labels_at_all_is_a_plain_message(documents):
         relatum.train(documents)
 
 
-def test_the_one_word_that_tells_relations_apart_is_learned(small_encoder):
+@pytest.mark.parametrize(("epochs", "pair_epochs"), [(14, 1), (6, 24)])
+def test_the_one_word_that_tells_relations_apart_is_learned(small_encoder, epochs, pair_epochs):
+    # Six epochs are too few, unless the pair network replays its batches.
     points, places = ["NNW", "SSE", "WSW", "ENE", "Nord", "Sud"], ["Rennes", "Lima", "Vigo", "Bristol", "Brest"]
 
     def sentence(point, head, tail):
         return marked(f"[{head}|LOC] se situe à 2 M au {point} de [{tail}|LOC].", [(0, point, 1)])
 
     documents = [sentence(point, *two) for point in points for two in pairwise(places)]
-    model = relatum.train(documents, encoder=small_encoder, epochs=14)
+    model = relatum.train(documents, encoder=small_encoder, epochs=epochs, settings={"pair_epochs": pair_epochs})
     found = model.extract_many([sentence(point, "Brest", "Lima") for point in points], keep_entities=True)
     assert [facts(document) for document in found] == [[("Brest", point, "Lima")] for point in points]
 

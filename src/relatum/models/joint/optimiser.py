@@ -20,7 +20,7 @@ class Optimiser:
 
     def __init__(self, network: Network, recipe: Recipe, steps: int, dtype: torch.dtype) -> None:
         self.network, encoder = network, network.spans.encoder
-        self.exact = {name: weights.detach().clone() for name, weights in encoder.named_parameters()}
+        self.exact = {name: weights.detach() for name, weights in encoder.named_parameters()}
         depths = {name: _depth(name) for name in self.exact}
         top = max(depths.values())
         lowest = int(top * recipe.frozen_share)
@@ -34,10 +34,8 @@ class Optimiser:
             if depths[name] < lowest:
                 working.requires_grad_(False)
             elif working.requires_grad:
-                exact = self.exact[name]
-                exact.grad = torch.zeros_like(exact)
-                groups[depths[name]]["params"].append(exact)
-                self.copies.append((working, exact))
+                groups[depths[name]]["params"].append(self.exact[name])
+                self.copies.append((working, self.exact[name]))
         positions = network.pairs.position_weights()
         apart = {*positions, *encoder.parameters()}
         groups.append({"params": [w for w in network.parameters() if w not in apart], "lr": recipe.head_rate})
@@ -52,13 +50,17 @@ class Optimiser:
     @torch.no_grad()
     def step(self) -> None:
         for working, exact in self.copies:
-            if working.grad is not None and exact.grad is not None:
-                exact.grad.copy_(working.grad)
-        torch.nn.utils.clip_grad_norm_(self.weights, LARGEST_GRADIENT, foreach=True)
-        self.adam.step()
+            exact.grad = None if working.grad is None else working.grad.float()
+        self.update()
         self.rates.step()
         for working, exact in self.copies:
             working.copy_(exact)
+
+    def update(self) -> None:
+        """Move the weights that have a gradient, at the present rates. This is all that the pair network needs."""
+        torch.nn.utils.clip_grad_norm_(self.weights, LARGEST_GRADIENT, foreach=True)
+        self.adam.step()
+        self.adam.zero_grad()
         self.network.zero_grad()
 
     def finish(self) -> None:

@@ -14,6 +14,7 @@ class Recipe:
     starter_share: float = 0.5  # how far the encoder begins on the way from its published weights to the starter's
     most_epochs: int = 24
     subwords: int = 800_000  # read in all, at most: this bounds the time on a large corpus
+    pair_epochs: int = 1  # if the encoder gets far fewer, the pair network makes up the rest on its own
     batch_subwords: int = 256
     encoder_rate: float = 2e-4  # at the top of an encoder 384 wide; wider ones get less
     lowest_rate_share: float = 0.3  # of that rate, at the bottom
@@ -25,7 +26,9 @@ class Recipe:
 
 PRESETS = {
     "fast": Recipe(),
-    "best": Recipe("google-bert/bert-base-multilingual-cased", layers=None, kept_share=1, most_epochs=15),
+    "best": Recipe(
+        "google-bert/bert-base-multilingual-cased", layers=None, kept_share=1, most_epochs=15, pair_epochs=24
+    ),
 }
 
 

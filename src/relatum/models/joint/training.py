@@ -1,6 +1,8 @@
 """The training loop: batches and the loss."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from math import ceil
 
 import numpy as np
@@ -23,6 +25,17 @@ from relatum.progress import has_bars, log, track
 FEWEST_EPOCHS, FEWEST_STEPS, SHORTEST_EPOCH = 2, 240, 8
 HEAVIEST_LINKS = 4
 SAMPLE_BATCHES = 16
+MOST_REPLAYS = 3  # steps of the pair network alone, after each step of the whole
+REPLAYED_BATCHES = 100  # older word states no longer match the encoder
+
+
+@dataclass(frozen=True)
+class ReadBatch:
+    """A batch once the encoder has read it."""
+
+    examples: list[Example]
+    words: torch.Tensor
+    real_words: torch.Tensor
 
 
 def expect_rare_links(network: Network, examples: Sequence[Example]) -> None:
@@ -50,15 +63,20 @@ def train_network(
     use_strip_dropout(network)
     network.to(device).train()
     optimiser = Optimiser(network, recipe, len(batches), torch.bfloat16 if bf16 else torch.float32)
+    epochs = sum(map(len, batches)) // len(examples)
+    replays = min(max(recipe.pair_epochs // epochs - 1, 0), MOST_REPLAYS)
+    recent: deque[ReadBatch] = deque(maxlen=REPLAYED_BATCHES)
     for step, batch in enumerate(track(batches, "Training"), 1):
         if step % max(1, len(batches) // 10) == 0 and not has_bars():
             log.info("Training: step %d of %d.", step, len(batches))
-        inputs = _span_inputs(batch, augmenter, recipe)
-        loss = _loss(network, batch, [torch.from_numpy(array).to(device) for array in inputs], link_weight)
-        if not loss.isfinite():
-            raise ModelError("Training diverged: the loss is no longer finite. Try another --seed or --encoder.")
-        (loss * 20 / recipe.batch_subwords).backward()
+        read, span_loss = _read(network, batch, _span_inputs(batch, augmenter, recipe), device)
+        _backward(span_loss + link_weight * _pair_loss(network, read), recipe)
         optimiser.step()
+        if replays and any(example.pairs for example in batch):
+            recent.append(replace(read, words=read.words.detach()))
+            for number in rng.integers(len(recent), size=replays):
+                _backward(link_weight * _pair_loss(network, recent[number]), recipe)
+                optimiser.update()
     optimiser.finish()
     network.cpu().eval()
 
@@ -69,7 +87,8 @@ def run_sample(network: Network, examples: Sequence[Example], vocabulary: Vocabu
     augmenter = Augmenter(examples, vocabulary, rng)
     with torch.no_grad():
         for batch in _schedule(examples, recipe, 1, rng)[:SAMPLE_BATCHES]:
-            _loss(network, batch, [torch.from_numpy(array) for array in _span_inputs(batch, augmenter, recipe)], 1)
+            read, _ = _read(network, batch, _span_inputs(batch, augmenter, recipe), torch.device("cpu"))
+            _pair_loss(network, read)
 
 
 def _schedule(
@@ -114,31 +133,42 @@ def _span_inputs(batch: list[Example], augmenter: Augmenter, recipe: Recipe) -> 
     ]
 
 
-def _loss(network: Network, batch: list[Example], inputs: list[torch.Tensor], link_weight: int) -> torch.Tensor:
-    vectors, first, last, shapes, mask = inputs
-    device = vectors.device
+def _read(
+    network: Network, batch: list[Example], inputs: list[np.ndarray], device: torch.device
+) -> tuple[ReadBatch, torch.Tensor]:
+    """The words' states, and the loss on spans."""
+    vectors, first, last, shapes, mask = (torch.from_numpy(array).to(device) for array in inputs)
+    words, spans = network.spans(vectors, first, last, shapes, mask)
+    # A span should be in one of the classes that are not ruled out, whichever that is.
+    ruled_out = torch.from_numpy(padded([example.ruled_out for example in batch])).to(device)
+    loss = (spans.logsumexp(-1) - spans.masked_fill(ruled_out, -1e4).logsumexp(-1)).sum()
+    return ReadBatch(batch, words, shapes > 0), loss
+
+
+def _pair_loss(network: Network, read: ReadBatch) -> torch.Tensor:
+    device = read.words.device
 
     def stacked(arrays: list[np.ndarray]) -> torch.Tensor:
         return torch.from_numpy(padded(arrays)).to(device)
 
-    words, spans = network.spans(vectors, first, last, shapes, mask)
-    # A span should be in one of the classes that are not ruled out, whichever that is.
-    ruled_out = stacked([example.ruled_out for example in batch])
-    loss = (spans.logsumexp(-1) - spans.masked_fill(ruled_out, -1e4).logsumexp(-1)).sum()
-
-    rows = [row for row, example in enumerate(batch) for _ in example.pairs]
+    rows = [row for row, example in enumerate(read.examples) for _ in example.pairs]
     if not rows:
-        return loss
-    targets = [target for example in batch for target in example.pairs]
+        return read.words.new_zeros(())
+    targets = [target for example in read.examples for target in example.pairs]
     mentions = {name: stacked([target.mentions[name] for target in targets]) for name in targets[0].mentions}
     chosen, length = torch.tensor(rows, device=device), mentions["members"].shape[-1]
-    real_words = shapes[chosen, :length] > 0
-    links, statuses = network.pairs(words.index_select(0, chosen)[:, :length], **mentions, mask=real_words)
+    words, real_words = read.words.index_select(0, chosen)[:, :length], read.real_words[chosen, :length]
+    links, statuses = network.pairs(words, **mentions, mask=real_words)
     known, status = stacked([target.known for target in targets]), stacked([target.status for target in targets])
     linked = known & (status > 0)
     link_loss = functional.binary_cross_entropy_with_logits(links, linked.float(), known.float(), reduction="sum")
-    status_loss = functional.cross_entropy(statuses[linked], status[linked].long() - 1, reduction="sum")
-    return loss + link_weight * (link_loss + status_loss)
+    return link_loss + functional.cross_entropy(statuses[linked], status[linked].long() - 1, reduction="sum")
+
+
+def _backward(loss: torch.Tensor, recipe: Recipe) -> None:
+    if not loss.isfinite():
+        raise ModelError("Training diverged: the loss is no longer finite. Try another --seed or --encoder.")
+    (loss * 20 / recipe.batch_subwords).backward()
 
 
 def _link_weight(examples: Sequence[Example]) -> int:
