@@ -105,6 +105,18 @@ def test_names_after_emoji_are_stored_by_code_point(page, serve):
     assert facts(document) == [("Maëlle Torvic", "dirige", "Brelanor")]
 
 
+def test_a_click_reaches_the_narrowest_word_between_those_that_touch_it(page, serve):
+    with serve(["Il l'a dit (i.e. à l’oral) : Claire Morel dirige Aquitel."]) as (_, url):
+        open_sentence(page, url, "morel")
+        for each in page.locator(".word").all():
+            letters = each.evaluate(
+                "word => { const range = new Range(); range.selectNodeContents(word); "
+                "return range.getBoundingClientRect(); }"
+            )
+            page.mouse.click(letters["x"] + letters["width"] / 2, letters["y"] + letters["height"] / 2)
+            assert page.locator(".word.selected").all_inner_texts() == [each.inner_text()]
+
+
 def test_elided_names_are_selected_resized_and_retyped_by_keyboard(page, serve):
     with serve(["La directrice du groupe d’Orvanel salue l'Institut Kervaz."]) as (project, url):
         open_sentence(page, url, "orvanel")
