@@ -14,6 +14,7 @@ Span = tuple[int, int]
 Spans = tuple[Span, ...]
 Types = tuple[str, ...] | None  # the types on offer when something was judged; None is all of them
 
+UNTYPED = "ENTITY"  # the label of an entity that its format leaves without a type
 ASSERTED = "asserted"
 STATUSES = (ASSERTED, "former", "denied", "planned", "alleged")
 MOST_MENTIONED = 200_000_000  # characters in all of a document's entities, each of which holds a copy of its words

@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from typing import Any, TypeVar
 from unicodedata import normalize
 
-from relatum.document import Document, Entity, JudgedMention, JudgedPair, Judgement, Relation
+from relatum.document import UNTYPED, Document, Entity, JudgedMention, JudgedPair, Judgement, Relation
 
 Labelled = TypeVar("Labelled", Entity, Relation)
 
@@ -50,6 +51,14 @@ class Schema:
     @property
     def relation_names(self) -> list[str]:
         return [kind.name for kind in self.relations]
+
+    def kind_of(self, label: str) -> int | None:
+        """The position of an entity's type. What was learnt from names without types holds for any."""
+        return self._kinds.get(label_key(label), 0 if self.entity_names == [UNTYPED] else None)
+
+    @cached_property
+    def _kinds(self) -> dict[str, int]:
+        return {label_key(name): number for number, name in enumerate(self.entity_names)}
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -97,10 +106,17 @@ def infer_schema(documents: Sequence[Document]) -> Schema:
     return Schema(tuple(EntityType(name) for name in sorted(entity_names.values())), tuple(relations))
 
 
-def respell(documents: Iterable[Document], schema: Schema) -> list[Document]:
-    """The documents with each label spelled as in the schema. Labels that it lacks stay as they are."""
+def respell(
+    documents: Iterable[Document], schema: Schema, others: dict[tuple[str, str], str] | None = None
+) -> list[Document]:
+    """The documents with each label spelled as in the schema, or as `others` says by section and label.
+
+    Labels that both lack stay as they are.
+    """
     entity_names = {label_key(name): name for name in schema.entity_names}
     relation_names = {label_key(name): name for name in schema.relation_names}
+    for (section, label), name in (others or {}).items():
+        (entity_names if section == "entities" else relation_names)[label_key(label)] = name
 
     def spell(item: Labelled, names: dict[str, str]) -> Labelled:
         label = names.get(label_key(item.label), item.label)

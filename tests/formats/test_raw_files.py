@@ -110,6 +110,12 @@ def test_other_keys_of_a_record_become_metadata(load):
         ("2026-03-02 09:30:00", "2026-03-02T09:30:00"),
         ("Mon, 02 Mar 2026 09:30:00 +0100", "2026-03-02T09:30:00+01:00"),
         ("46083", "2026-03-02"),
+        ("25/03/26", "2026-03-25"),
+        ("31.12.99 23:59", "1999-12-31T23:59:00"),
+        ("25-mars-26", "2026-03-25"),
+        ("02/03/26", None),
+        ("26-03-25", None),
+        ("25 mars 14:30", None),
         ("02/03/2026", None),
         ("mars 2026", None),
         ("2026", None),
@@ -126,10 +132,30 @@ def test_an_earlier_date_settles_the_order_of_day_and_month(load):
     assert [d.meta["date"] for d in load("a.jsonl", "\n".join(lines))] == ["01/02/2026", "2026-03-25", "2026-02-01"]
 
 
-def test_markdown_is_untouched_and_its_front_matter_is_metadata(load):
-    text = '---\ntitle: "Nomination"\ndate: 2 mars 2026\n---\n# Nomination\n\n**Claire** arrive.\n'
+def test_a_date_left_as_written_is_named(load, caplog):
+    assert [d.meta["date"] for d in load("a.csv", "text,date\nx,07/04/26\ny,25/03/26\nz,hier")][0] == "2026-04-07"
+    assert "1, such as 'hier' in " in caplog.text
+
+
+def test_markdown_keeps_its_shape_and_its_front_matter_is_metadata(load):
+    text = '---\ntitle: "*Nomination*"\ndate: 2 mars 2026\n---\n# Une\r\n\r\n- Claire arrive.\r\n* 2 * 3 < a_b_c\n'
     [document] = load("a.md", text)
-    assert (document.text, document.meta) == (text, {"title": "Nomination", "date": "2026-03-02"})
+    assert document.text.split() == text.split()
+    assert document.meta == {"title": "*Nomination*", "date": "2026-03-02"}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "**Claire Morel** dirige _Aquitel_.",
+        "[Claire Morel](https://example.org/a_(b)) dirige [**Aquitel**](/quienes-somos 'Site').",
+        "[[Claire Morel]] dirige [[Aquitel SA|Aquitel]].",
+        "> Claire <b>Morel</b>[^1] dirige `Aquitel`\\.",
+        "[Claire Morel][c] dirige&#32;Aquitel.\n\n[c]: https://example.org",
+    ],
+)
+def test_markdown_has_no_markup_between_its_words(load, line):
+    assert load("a.md", line)[0].text.partition("\n")[0] == "Claire Morel dirige Aquitel."
 
 
 @pytest.mark.parametrize("paragraphs", [[SENTENCE], [PARAGRAPH, SENTENCE, PARAGRAPH.replace("mars", "juin")]])

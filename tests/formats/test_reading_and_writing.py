@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tarfile
 import zipfile
+from datetime import date
 
 import pytest
 from helpers import marked, run
@@ -34,6 +35,21 @@ def test_a_folder_is_read_in_order_without_what_is_no_document(tmp_path):
 def test_files_of_the_same_name_get_different_ids(tmp_path):
     save(tmp_path, {"2025/a.txt": "x", "2026/a.txt": "y"})
     assert [d.id for d in read([tmp_path / "2025", tmp_path / "2026"])] == ["2025/a.txt", "2026/a.txt"]
+
+
+def test_ids_name_no_more_folders_above_the_working_one_than_they_need(tmp_path, monkeypatch):
+    folders = ["home/ana/secret/2025/mai", "home/ana/secret/2026/mai", "mnt/usb/briefs"]
+    save(tmp_path, {f"{folder}/a.txt": "x" for folder in folders})
+    monkeypatch.chdir(tmp_path / "home/ana")
+    ids = [d.id for d in read([tmp_path / folder for folder in folders])]
+    assert ids == ["2025/mai/a.txt", "2026/mai/a.txt", "usb/briefs/a.txt"]
+
+
+def test_records_in_memory_are_read_as_those_of_a_file():
+    rows = [{"id": 1, "contenu": "Il pleut sur Brest.", "date": date(2026, 1, 2), "page": float("nan")}]
+    (document,) = read(rows)
+    assert (document.id, document.text) == ("1", "Il pleut sur Brest.")
+    assert document.meta == {"date": "2026-01-02", "page": None}
 
 
 def test_a_shell_pattern_reads_each_brat_document_once(tmp_path):

@@ -48,6 +48,11 @@ def test_the_name_shown_is_the_plainest_full_one():
         "[Claire Morel|PER] [P. Morel|PER]",
         "[Martin Dupont|PER] [M. Martin|PER]",
         "M. [Paul Morel|PER] et Mme [Morel|PER]",
+        "[Paul Renard|PER] dirige Dravix. Mme [Renard|PER] vit à Lille.",
+        "[Claire Morel|PER] et [M. Morel|PER]",
+        "[Pedro Gil|PER] y la señora [Gil|PER]",
+        "[Kofi Mensah|PER] et son épouse, Mme [Mensah|PER]",
+        "[Pedro Gil|PER] y su hijo, el señor [Gil|PER]",
         "[Dominique Morel|PER] : M. [Morel|PER] et Mme [Morel|PER]",
         "[Banque Centrale de Vigo|ORG] [Bureau du Commerce de Vire|ORG] [BCV|ORG]",
     ],
@@ -79,6 +84,11 @@ def test_a_short_form_joins_its_full_name_only_in_its_own_document(label, full, 
 def test_titles_tell_two_people_with_one_surname_apart():
     markup = "M. [Paul Morel|PER] et Mme [Claire Morel|PER]. [Mme Morel|PER] parle."
     assert groups(markup) == [["Paul Morel"], ["Claire Morel", "Mme Morel"]]
+
+
+def test_first_names_tell_them_apart_too():
+    markup = "[Paul Morel|PER] et [Inés Morel|PER]. [Mme Morel|PER] salue [M. Morel|PER] et sa femme [Inés|PER]."
+    assert groups(markup) == [["Paul Morel", "M. Morel"], ["Inés Morel", "Mme Morel", "Inés"]]
 
 
 def test_a_lone_surname_holds_only_in_its_document():
@@ -155,6 +165,11 @@ def test_a_merge_confirms_a_namesake_and_an_unused_rule_is_reported(rules, caplo
     path = rules('[[merge]]\nnames = ["Jean Martin"]\n[[split]]\nname = "Jean Marten"')
     assert namesakes(BAKER, MAYOR, corrections=path) == []
     assert "split 1 matches no mention of 'Jean Marten'" in caplog.text
+
+
+def test_each_misspelt_name_of_a_merge_is_reported(rules, caplog):
+    groups(BAKER, corrections=rules('[[merge]]\nnames = ["Jean Martin (Vire)", "JEAN MARTIN", "J. Marten"]'))
+    assert [record.message.split("'")[1] for record in caplog.records if record.levelname == "WARNING"] == ["J. Marten"]
 
 
 @pytest.mark.parametrize(

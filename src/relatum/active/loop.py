@@ -176,6 +176,10 @@ class Loop:
         """The model that `report` describes, as of the last refit."""
         return self._other or choice.best_model(self._fit(), self._takeover)
 
+    def finds_entities(self) -> bool:
+        """Whether `model` can read raw text."""
+        return any(any(member.finds) for member in choice.cast(self._fit(), self._takeover))
+
     def report(self) -> Report:
         """*Slow.* How good the model is, and whether more answers would help."""
         fitted = self._fit()

@@ -167,7 +167,7 @@ class PairRanker:
 
 def entity_counts(lessons: Sequence[Lesson], links: Links) -> tuple[np.ndarray, np.ndarray]:
     """For each entity type that the tagger learns: its mentions so far, and the sentences that were read for it."""
-    mentions, sentences = np.zeros((2, len(links.kinds)), int)
+    mentions, sentences = np.zeros((2, len(links.schema.entities)), int)
     for lesson in lessons:
         for _, targets in lesson.words:
             mentions += (targets.values[:, :-1] & ~targets.values[:, -1:]).sum(0)

@@ -8,10 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from relatum.document import Document
-from relatum.errors import InputError
 from relatum.formats import read_documents, write_documents
-from relatum.formats.checks import at, checked, shown
-from relatum.formats.jsonl import from_record
+from relatum.formats.reading import read_objects
 from relatum.progress import track
 from relatum.project import is_project
 
@@ -51,7 +49,7 @@ def read(
 
                 yield from (Project.open(Path(path)).labelled_documents() for _, path in group)
             else:
-                yield (_in_memory(item, f"document {number}") for number, item in group)
+                yield read_objects(group, text_column)
 
     return chain.from_iterable(streams())
 
@@ -101,12 +99,3 @@ def _kind(item: Input) -> str:
     if not isinstance(item, str | os.PathLike):
         return "document"
     return "project" if is_project(item) else "file"
-
-
-def _in_memory(item: Any, place: str) -> Document:
-    if isinstance(item, dict):
-        return from_record(item, place)
-    if not isinstance(item, Document):
-        raise InputError(f"{place}: {shown(item)} cannot be read. Give a path, a Document or a record.")
-    with at(place):
-        return checked(item)

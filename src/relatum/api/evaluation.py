@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from relatum.api.conversion import Inputs, read
-from relatum.document import Document
+from relatum.document import UNTYPED, Document
 from relatum.errors import InputError
-from relatum.formats.checks import UNTYPED
 from relatum.scoring.alignment import is_judged
 from relatum.scoring.bootstrap import Difference, f1_interval, paired_difference
 from relatum.scoring.metrics import find_metric

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from relatum.api.conversion import Inputs, Location, lone_project, plain_paths, read
 from relatum.errors import InputError
@@ -20,6 +20,10 @@ from relatum.graphs.rows import entity_rows, relation_rows
 from relatum.graphs.selection import EVERYTHING, Selection
 from relatum.progress import log, track
 from relatum.schema import Schema
+
+if TYPE_CHECKING:
+    from relatum.models.base import Model
+    from relatum.project import Project
 
 
 def graph(
@@ -65,9 +69,11 @@ def graph(
         else:
             raise InputError(f"The index {index} can only be made from files and folders that exist. Check the inputs.")
         result.schema = schema or result.schema
+        if format == "html" and not result.schema.entities:
+            result.schema = _bundled_types()
         if target:
             write_graph(result, target, format)
-    if not result.nodes and selection.keeps_lone_nodes:
+    if not result.nodes and selection.keeps_lone_nodes and not lone_project(inputs):
         log.warning("These documents have no entities. For raw text, run `relatum extract` first.")
     return result
 
@@ -92,21 +98,41 @@ def _paths_on_disk(inputs: Inputs) -> list[Path]:
 
 
 def _in_memory(inputs: Inputs, target: Path | None, corrections: Path | None, selection: Selection) -> Graph:
-    """A project on its own gives what its page shows: its last extraction, as people corrected it."""
     from relatum.graphs.building import build_graph
     from relatum.graphs.notes import notes_on
 
     if path := lone_project(inputs):
         from relatum.project import Project
-        from relatum.project.extraction import extracted_documents, is_checked
 
         with Project.open(path) as project:
-            types = project.types()
-            documents = track(extracted_documents(project, types), "Reading")
-            result = build_graph((notes_on(d, is_checked) for _, d in documents), corrections, selection)
-        result.schema = types.schema
-        return result
+            unread = len(project.documents) - project.cache.predicted()
+            model = project.entity_finder() if unread > 0 else None
+            if unread > 0 and not model:
+                log.warning("The project's model cannot find entities yet, so the graph holds only what people said.")
+            return project_graph(project, corrections, selection, model)
     return build_graph(map(notes_on, track(read(inputs, exclude=target), "Reading")), corrections, selection)
+
+
+def project_graph(
+    project: "Project", corrections: Path | None, selection: Selection = EVERYTHING, model: "Model | None" = None
+) -> Graph:
+    """Its last extraction, as people corrected it. A `model` reads the documents which that lacks."""
+    from relatum.graphs.building import build_graph
+    from relatum.graphs.notes import notes_on
+    from relatum.project.extraction import extracted_documents, is_checked
+
+    types = project.types()
+    documents = track(extracted_documents(project, types, model=model), "Reading")
+    result = build_graph((notes_on(document, is_checked) for _, document in documents), corrections, selection)
+    result.schema = types.schema
+    return result
+
+
+def _bundled_types() -> Schema:
+    """Results do not name their model, but they mostly have the starter's types."""
+    from relatum.project.schema_file import bundled_schema
+
+    return bundled_schema("newsroom")
 
 
 @contextmanager

@@ -16,6 +16,8 @@ from relatum.project.settings import checked_settings
 from relatum.project.status import Status
 from relatum.schema import Schema
 
+IDS_SHOWN = 20
+
 
 def init(project: Location, schema: Location | Schema | None = None, **settings: object) -> Path:
     """Make a project folder, and return its path.
@@ -49,20 +51,41 @@ def find_schema(source: Location | Schema) -> Schema:
     return inferred
 
 
-def add(project: Location, inputs: Inputs, *, format: str | None = None, text_column: str | None = None) -> Added:
-    """Add documents, with any labels that they have. Unreadable files raise an error once the rest is in."""
+def add(
+    project: Location,
+    inputs: Inputs,
+    *,
+    format: str | None = None,
+    text_column: str | None = None,
+    replace_labels: bool = False,
+) -> Added:
+    """Add documents, with any labels that they have. Unreadable files raise an error once the rest is in.
+
+    With `replace_labels`, a document that comes with labels loses those that it came with before.
+    """
     unreadable: list[str] = []
     with Project.open(Path(project)) as opened:
-        added = opened.add(track(read(inputs, format, text_column=text_column, unreadable=unreadable), "Adding"))
+        documents = read(inputs, format, text_column=text_column, unreadable=unreadable)
+        added = opened.add(track(documents, "Adding"), replace_labels)
     log.info(f"Added {added.new:,} document{'' if added.new == 1 else 's'}.")
     for count, remark in [
         (added.known, "Already in the project"),
+        (added.same_id, "Kept beside an earlier text with the same id, which `relatum remove` can erase"),
         (added.empty, "Left out, having no text"),
         (added.labelled, "With new labels"),
         (added.predicted, "Taken as text alone, since their labels have a model's scores"),
     ]:
         if count:
             log.info(f"{remark}: {count:,}.")
+    if added.respelled:
+        log.info(
+            f"Labels read as the schema's: {', '.join(f'{label!r} as {name}' for label, name in added.respelled)}."
+        )
+    if added.contradicted:
+        log.warning(
+            f"Documents that keep an earlier relation, of a type that these labels never use: {added.contradicted:,}. "
+            "If these labels correct the earlier ones, add them again with --replace-labels."
+        )
     if added.new_types:
         log.warning(f"New types, added to {Path(project, SCHEMA)}: {', '.join(added.new_types)}.")
     raise_if_unreadable(unreadable)
@@ -71,11 +94,20 @@ def add(project: Location, inputs: Inputs, *, format: str | None = None, text_co
 
 def remove(project: Location, documents: Location | Iterable[Location]) -> int:
     """Erase documents, given by id or by their files, and count them. An unknown one stops it all."""
+    unreadable: list[str] = []
     with Project.open(Path(project)) as opened:
         wanted = [documents] if isinstance(documents, str | os.PathLike) else documents
-        numbers = sorted({number for item in wanted for number in _numbers(opened, os.fspath(item))})
+        found = [_find(opened, os.fspath(item), unreadable) for item in wanted]
+        numbers = {number for own, _ in found for number in own}
+        others = opened.documents.from_same_files(id for _, ids in found for id in ids)
         if numbers:
-            opened.remove(numbers)
+            opened.remove(sorted(numbers))
+    if left := [name for number, name in others.items() if number not in numbers]:
+        log.warning(
+            f"Still in the project, having the same file name but another text ({len(left):,}): "
+            f"{', '.join(map(repr, left[:IDS_SHOWN]))}. If they are earlier versions, remove them by these ids."
+        )
+    raise_if_unreadable(unreadable)
     return len(numbers)
 
 
@@ -85,7 +117,12 @@ def status(project: Location) -> Status:
         return opened.status()
 
 
-def _numbers(project: Project, item: str) -> list[int]:
+def _find(project: Project, item: str, unreadable: list[str]) -> tuple[list[int], list[str]]:
+    """The documents that an id or a file stands for, and the ids that the file's earlier versions would have."""
     is_file = not project.documents.named(item) and os.path.exists(item)  # noqa: PTH110 (an id may be any text)
-    found = [project.documents.with_text(document.text) for document in read(item)] if is_file else []
-    return [number for number in found if number] or [project.documents.number(item)]
+    given = read(item, unreadable=unreadable) if is_file else ()
+    found = [(project.documents.with_text(document.text), document.id or "") for document in given]
+    if not (numbers := [number for number, _ in found if number]):
+        return [project.documents.number(item)], []
+    stored = (document.id or "" for document in project.documents.get(numbers).values())
+    return numbers, [*stored, *(id for _, id in found)]

@@ -8,9 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO, Literal
 
-from relatum.api import graphs
 from relatum.api.conversion import read
 from relatum.api.exploring import corrections_of
+from relatum.api.graphs import collector_paused, project_graph
 from relatum.errors import InputError
 from relatum.formats import write_documents
 from relatum.graphs.exports import FORMATS as GRAPH_FORMATS
@@ -67,7 +67,8 @@ def export(project: Project, content: Content, format: str, folder: Path) -> tup
     files = folder / "files"
     path, losses = files / f"{content}{EXPORTS[content][format]}", []
     if content == "graph":
-        write_graph(graphs.graph(project.path, corrections=corrections_of(project)), path, format)
+        with collector_paused():
+            write_graph(project_graph(project, corrections_of(project)), path, format)
     else:
         facts = (document for _, document in extracted_documents(project, project.types()))
         losses = write_documents(facts if content == "facts" else project.labelled_documents(), path, format)

@@ -18,6 +18,7 @@ SHARD_RECORDS = 10_000
 GZIP_LEVEL = 3  # a daily run compresses the whole archive again, so speed counts for more than size
 
 _SHARD = re.compile(r"part-\d{5,}\.(jsonl|jsonl\.gz|parquet)")
+_OTHER_FORMATS = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".html", ".htm", ".graphml", ".ttl", ".docx", ".pdf")
 _EXPENDABLE = (".DS_Store", "graph.index")  # whoever made them makes them again
 
 Row = Any  # a record as its format holds it, so that an unchanged one is copied without being parsed
@@ -33,6 +34,11 @@ class Output:
         self.scratch = self.workspace / "scratch"  # for Ray; the next run clears what a kill leaves
         if sharded and path.is_file():
             raise InputError(f"{path} is a file, and shards need a folder. Choose another name.")
+        if path.suffix.lower() in _OTHER_FORMATS:
+            raise InputError(
+                f"{path}: `extract` writes JSON lines or Parquet. Write {path.stem}.jsonl, and give that to "
+                "`relatum graph` for a table of facts or a page, or to `relatum convert`."
+            )
         if path.name.lower().endswith(".parquet.gz"):
             raise InputError(f"{path}: Parquet is compressed already. Leave out the .gz.")
 

@@ -34,6 +34,9 @@ def add(
     inputs: list[Path] = typer.Argument(metavar="INPUT...", help="Files, folders, or - for standard input."),
     from_format: str | None = typer.Option(None, "--from", metavar="FORMAT", help="Recognised unless named."),
     text_column: str | None = typer.Option(None, metavar="NAME", help="The column or JSON key that holds the text."),
+    replace_labels: bool = typer.Option(
+        False, "--replace-labels", help="Drop the labels that these documents came with before. Answers stay."
+    ),
 ) -> None:
     """Add documents to a project, with any labels that they have.
 
@@ -41,7 +44,7 @@ def add(
     """
     from relatum.api import projects
 
-    projects.add(project, inputs, format=from_format, text_column=text_column)
+    projects.add(project, inputs, format=from_format, text_column=text_column, replace_labels=replace_labels)
 
 
 def remove(

@@ -12,8 +12,7 @@ from relatum.formats import limits
 
 T = TypeVar("T")
 
-UNTYPED = "ENTITY"  # the label of an entity that its format leaves without a type
-UNNAMED = "RELATION"  # and of a relation
+UNNAMED = "RELATION"  # the label of a relation that its format leaves without a type
 STATUS_MARK = "--"  # `dirige--former`, in formats that have no place for a status
 
 _NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\ud800-\udfff]")

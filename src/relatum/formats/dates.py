@@ -6,6 +6,7 @@ from datetime import datetime, time, timedelta
 from functools import cache, lru_cache
 from typing import Any
 
+from relatum.formats.checks import shown
 from relatum.formats.columns import plain_name
 from relatum.formats.source import Source
 
@@ -13,8 +14,11 @@ _DATE_KEY = re.compile(r"\b(date|fecha|published|pubdate|datetime)\b")
 _PUBLICATION_KEY = re.compile(
     r"(date|fecha|pubdate|datetime|published|publication|publicacion|parution|publish|de|at| )+"
 )
+_UNCLEAR = "Dates kept as written, having no single reading (write them as 2026-03-02)"
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(T|$)")
 _NUMBERS = re.compile(r"\s*(\d\d?)[/-](\d\d?)[/-]\d{4}\b")
+# As spreadsheets write it: 25/03/26, 25.03.26, 25-mars-26. In 26-03-25 the year could come first.
+_SHORT_YEAR = re.compile(r"^(\s*\d\d?(?:/\d\d?/|\.\d\d?\.|[- /][^\W\d_]{3,10}\.?[- /]))(\d\d)(?![\d:])")
 _MONTHS = """
     january,janvier,janv,jan,enero,ene february,fevrier,fevr,fev,feb,febrero march,mars,mar,marzo
     april,avril,avr,apr,abril,abr may,mai,mayo june,juin,jun,junio july,juillet,juil,jul,julio
@@ -34,7 +38,8 @@ def with_iso_dates(meta: dict[str, Any], source: Source) -> dict[str, Any]:
             continue
         if not _ISO.match(written):
             iso = iso_date(written, learn_order([written], source))
-            source.note("Dates kept as written, having no single reading (write them as 2026-03-02)", iso is None)
+            if iso is None:
+                source.note(_UNCLEAR, example=f"{shown(written)} in {source.name}")
             meta = meta | {key: iso or written}
         if "date" not in meta and _PUBLICATION_KEY.fullmatch(plain_name(key)):
             meta = meta | {"date": meta[key]}
@@ -49,7 +54,7 @@ def is_date_key(key: str) -> bool:
 def learn_order(dates: Iterable[str], source: Source) -> bool | None:
     """Whether the day comes first in this file's `01/02/2026`, as far as seen: one `25/03/2026` settles it."""
     orders: set[bool] = source.memory.setdefault("date orders", set())
-    pairs = [(int(match[1]), int(match[2])) for date in dates if (match := _NUMBERS.match(date))]
+    pairs = [(int(match[1]), int(match[2])) for date in dates if (match := _NUMBERS.match(_with_century(date)))]
     orders.update(first > 12 for first, second in pairs if (first > 12) != (second > 12))
     return next(iter(orders)) if len(orders) == 1 else None
 
@@ -57,6 +62,7 @@ def learn_order(dates: Iterable[str], source: Source) -> bool | None:
 def iso_date(text: str, day_first: bool | None = None) -> str | None:
     if re.fullmatch(r"[2-5]\d{4}", text):  # a spreadsheet's count of days, from 1954 to 2064
         return (datetime(1899, 12, 30) + timedelta(int(text))).date().isoformat()
+    text = _with_century(text)
     if len(text) > 60 or not re.search(r"\d{4}", text):
         return None
     if re.match(r"\s*\d{4}", text):
@@ -72,6 +78,12 @@ def iso_date(text: str, day_first: bool | None = None) -> str | None:
         return str(written) if first == second else None
     except (ValueError, ArithmeticError):
         return None
+
+
+def _with_century(text: str) -> str:
+    """A document's year of two digits is the latest such, up to next year."""
+    latest = datetime.now().year + 1
+    return _SHORT_YEAR.sub(lambda match: f"{match[1]}{latest - (latest - int(match[2])) % 100}", text)
 
 
 def _zone(name: str | None, offset: int | None) -> int | None:

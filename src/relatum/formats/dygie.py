@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from typing import Any
 
-from relatum.document import Document, Entity, Relation, Spans
-from relatum.formats.checks import UNTYPED, identifier
+from relatum.document import UNTYPED, Document, Entity, Relation, Spans
+from relatum.formats.checks import identifier
 from relatum.formats.export import Export
 from relatum.formats.records import Record, json_line
 from relatum.formats.source import Source

@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from relatum.document import Document, Entity, Relation
+from relatum.document import UNTYPED, Document, Entity, Relation
 from relatum.errors import InputError, Invalid
 from relatum.formats import limits
-from relatum.formats.checks import UNNAMED, UNTYPED
+from relatum.formats.checks import UNNAMED
 from relatum.formats.export import Export
 from relatum.formats.records import Record
 from relatum.formats.source import Source

@@ -1,5 +1,6 @@
 """relatum's own record, one a line."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, TypeVar
@@ -55,6 +56,17 @@ def from_record(record: Record, place: str = "record") -> Document:
     """The reverse of `to_record`. A faulty record raises `InputError`, which begins with `place`."""
     with at(place):
         return checked(_document(record))
+
+
+def as_json(row: Record) -> Record:
+    """A table's row as JSON would give it: dates and decimals as text, and no NaN."""
+
+    def plain(value: object) -> object:
+        if value is None or isinstance(value, str):
+            return value
+        return json.loads(json_line(value), parse_constant=lambda _: None)
+
+    return {key: value if key in ("entities", "relations", "judged") else plain(value) for key, value in row.items()}
 
 
 def claims(record: Record) -> bool:

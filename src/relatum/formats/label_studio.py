@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from statistics import fmean
 from xml.etree import ElementTree
 
-from relatum.document import Document, Entity, Relation
+from relatum.document import UNTYPED, Document, Entity, Relation
 from relatum.errors import Invalid
-from relatum.formats.checks import UNNAMED, UNTYPED, check_kinds, entity_named, identifier, marked_label, whole
+from relatum.formats.checks import UNNAMED, check_kinds, entity_named, identifier, marked_label, whole
 from relatum.formats.columns import text_column
 from relatum.formats.dates import with_iso_dates
 from relatum.formats.export import Export, is_predicted

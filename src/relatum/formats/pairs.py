@@ -7,8 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise, permutations
 from typing import Any
 
-from relatum.document import Document, Entity, JudgedPair, JudgedStretch, Relation, Spans
-from relatum.formats.checks import UNTYPED
+from relatum.document import UNTYPED, Document, Entity, JudgedPair, JudgedStretch, Relation, Spans
 from relatum.formats.export import Export
 from relatum.formats.tokens import safe_cuts
 from relatum.schema import label_key

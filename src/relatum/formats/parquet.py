@@ -97,16 +97,9 @@ def _groups(rows: Iterable[Record]) -> Iterator[list[Record]]:
 
 
 def _record(row: Record) -> Record:
-    """The row as JSON would give it: dates and decimals as text, and no NaN."""
-    record: Record = {key: value if key in jsonl.KEYS - {"meta"} else _plain(value) for key, value in row.items()}
+    record = jsonl.as_json(row)
     for key in JSON_COLUMNS:
         if isinstance(record.get(key), str):
             with suppress(ValueError):  # someone else's column of that name
                 record[key] = json.loads(record[key])
     return record
-
-
-def _plain(value: object) -> object:
-    if value is None or isinstance(value, str):
-        return value
-    return json.loads(json_line(value), parse_constant=lambda _: None)

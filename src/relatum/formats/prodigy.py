@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from relatum.document import Document, Entity, JudgedMention, Relation, Spans
-from relatum.formats.checks import UNTYPED, check_kinds, entity_named, identifier, whole
+from relatum.document import UNTYPED, Document, Entity, JudgedMention, Relation, Spans
+from relatum.formats.checks import check_kinds, entity_named, identifier, whole
 from relatum.formats.dates import with_iso_dates
 from relatum.formats.export import Export, is_predicted
 from relatum.formats.offsets import by_their_words

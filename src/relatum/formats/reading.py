@@ -13,13 +13,13 @@ from typing import Any
 
 from relatum.document import Document
 from relatum.errors import InputError, Invalid
+from relatum.formats import jsonl
 from relatum.formats.catalogue import BY_SUFFIX, Format, format_named
 from relatum.formats.checks import at, checked, shown, unmarked
 from relatum.formats.recognition import recognise_file, recognise_record
 from relatum.formats.records import json_values
 from relatum.formats.source import STANDARD_INPUT, Reading, Source
 from relatum.formats.walking import ARCHIVES, sources, walk
-from relatum.progress import log
 
 SAMPLE_RECORDS = 100
 
@@ -56,6 +56,20 @@ def read_sources(
     return _read_all(paths, Reading(named, text_column, unreadable, gold or ()), exclude)
 
 
+def read_objects(numbered: Iterable[tuple[int, object]], text_column: str | None = None) -> Iterator[Document]:
+    """Python's own documents and records. A record is read as it would be from a file of JSON lines."""
+    source = Source(Path(), "the records", "", Reading(text_column=text_column))
+    for number, item in numbered:
+        with at(f"document {number}"):
+            if isinstance(item, dict):
+                item = jsonl.parse(item if item.keys() <= jsonl.KEYS else jsonl.as_json(item), source)
+            elif not isinstance(item, Document):
+                raise Invalid(f"{shown(item)} cannot be read. Give a path, a Document or a record.")
+            document = checked(item)
+        yield document
+    source.reading.tell_notes()
+
+
 def raise_if_unreadable(unreadable: Sequence[str]) -> None:
     """End a run that carried on past bad inputs with the list of them."""
     if unreadable:
@@ -70,9 +84,7 @@ def _read_all(paths: list[Path], reading: Reading, exclude: Path | None) -> Iter
         yield source, _read_file(source)
     if paths and not found and not reading.unreadable:
         raise InputError(f"{paths[0]}: no documents here. Give files such as {', '.join(BY_SUFFIX)}.")
-    for note, count in reading.notes.items():
-        if count:
-            log.warning(f"{note}: {count:,}.")
+    reading.tell_notes()
 
 
 def _read_file(source: Source, depth: int = 0, unpacked_so_far: Counter[str] | None = None) -> Iterator[Document]:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from relatum.document import Document, Entity, JudgedPair, Relation
+from relatum.document import UNTYPED, Document, Entity, JudgedPair, Relation
 from relatum.errors import Invalid
-from relatum.formats.checks import UNTYPED, at, checked, shown
+from relatum.formats.checks import at, checked, shown
 from relatum.formats.export import Export
 from relatum.formats.lines import on_one_line
 from relatum.formats.pairs import gather, paired_passages

@@ -18,6 +18,7 @@ from relatum.errors import InputError
 from relatum.formats import limits
 from relatum.formats.catalogue import Format
 from relatum.formats.decoding import decoded, wide_encoding
+from relatum.progress import log
 
 T = TypeVar("T")
 
@@ -36,6 +37,7 @@ class Reading:
     unreadable: list[str] | None = None
     gold: Sequence[Document] = ()
     notes: Counter[str] = field(default_factory=Counter)  # things passed over, told once at the end
+    examples: dict[str, str] = field(default_factory=dict)  # the first of each
     folders: MutableMapping[Any, Any] = field(default_factory=lambda: LRUCache(20))  # what formats learned about them
 
     def report(self, error: InputError) -> None:
@@ -43,6 +45,11 @@ class Reading:
         if self.unreadable is None:
             raise error from None
         self.unreadable.append(str(error))
+
+    def tell_notes(self) -> None:
+        for note, count in (+self.notes).items():
+            example = self.examples.get(note)
+            log.warning(f"{note}: {count:,}{f', such as {example}' if example else ''}.")
 
     @contextmanager
     def carrying_on(self) -> Iterator[None]:
@@ -83,8 +90,9 @@ class Source:
 
         return Source(self.path.with_name(name), renamed(self.name), renamed(self.id), self.reading)
 
-    def note(self, what: str, count: int = 1) -> None:
+    def note(self, what: str, count: int = 1, example: str = "") -> None:
         self.reading.notes[what] += count
+        self.reading.examples.setdefault(what, example)
 
     def report(self, error: InputError) -> None:
         """Pass over one bad record or row, if the caller wants the rest read."""

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, product, starmap
 from unicodedata import normalize
 
-from relatum.document import ASSERTED, Document, Entity, JudgedPair, Relation, Span
+from relatum.document import ASSERTED, UNTYPED, Document, Entity, JudgedPair, Relation, Span
 from relatum.errors import InputError, Invalid
-from relatum.formats.checks import UNTYPED, at, checked, shown, whole
+from relatum.formats.checks import at, checked, shown, whole
 from relatum.formats.columns import OTHER_TEXT_NAMES, TEXT_NAMES, plain_name, text_column
 from relatum.formats.dates import is_date_key, learn_order, with_iso_dates
 from relatum.formats.export import Export
@@ -32,7 +32,11 @@ _ROLES = {
     "tail_start": "tail start",
     "document": "document",
 }
-_NO_RELATION = ("none", "no relation", "no", "aucune", "aucune relation", "non", "ninguna", "sin relacion")
+_NO_RELATION = (
+    *("none", "no", "no relation", "not related", "unrelated", "nothing", "n a", "na"),
+    *("non", "aucun", "aucune", "aucune relation", "aucun lien", "pas de relation", "pas de lien", "sans relation"),
+    *("rien", "neant", "ninguno", "ninguna", "ninguna relacion", "sin relacion", "no hay relacion", "nada"),
+)
 _LOOK_ALIKES = str.maketrans("’‘ʼ\u2011–", "'''--")
 
 

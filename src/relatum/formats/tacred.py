@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-from relatum.document import Document, Entity, JudgedPair, Relation
-from relatum.formats.checks import UNTYPED, identifier
+from relatum.document import UNTYPED, Document, Entity, JudgedPair, Relation
+from relatum.formats.checks import identifier
 from relatum.formats.export import Export
 from relatum.formats.pairs import gather, paired_passages
 from relatum.formats.records import Record, json_array

@@ -30,19 +30,34 @@ NAMES_SHOWN = 5
 
 
 def sources(paths: list[Path], reading: Reading, exclude: Path | None) -> Iterator[Source]:
-    """Ids are paths from the inputs' common folder, so that two files never share one."""
     places = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (a link keeps its own name)
     folders = [place if place.is_dir() else place.parent for place in places]
-    root = Path(os.path.commonpath(folders or [Path()]))
-    named = set(places)
-    for path, place in zip(paths, places, strict=True):
-        id = place.relative_to(root)
+    prefixes, named = _prefixes(set(folders)), set(places)
+    for path, place, folder in zip(paths, places, folders, strict=True):
+        id = prefixes[folder] / place.relative_to(folder)
         if path == STANDARD_INPUT:
             yield Source(path, "standard input", "stdin", reading)
         elif path.is_dir():
             yield from walk(path, path, id, reading, exclude)
         elif len(paths) == 1 or not (_COMPANION.fullmatch(path.name.lower()) or _main_file(place) in named):
             yield Source(path, _printable(path), _printable(id), reading)
+
+
+def _prefixes(folders: set[Path]) -> dict[Path, Path]:
+    """What begins the ids in each folder, so that two files never share one: its path from the common folder.
+
+    Ids are shared with the results, so above the working folder they keep no more names than that takes.
+    """
+    root = Path(os.path.commonpath(folders or [Path()]))
+    whole = {folder: folder.relative_to(root) for folder in folders}
+    if len(folders) < 2 or root.is_relative_to(Path.cwd()):
+        return whole
+    for count in range(1, max(len(path.parts) for path in whole.values())):
+        short = {folder: Path(*path.parts[-count:]) for folder, path in whole.items()}
+        distinct = set(short.values())
+        if len(distinct) == len(short) and all(distinct.isdisjoint(path.parents) for path in distinct):
+            return short
+    return whole
 
 
 def walk(folder: Path, name: Path, id: Path, reading: Reading, exclude: Path | None = None) -> Iterator[Source]:

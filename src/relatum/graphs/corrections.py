@@ -1,7 +1,7 @@
 """The editable file of merges and splits, which overrides the rules for names."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ class Rule:
     shown: str  # the name of the node that results, or empty to let the mentions decide
     labels: list[str]  # empty is every type, each on its own
     documents: frozenset[str]  # empty is all
-    was_used: bool = False
+    matched: set[str] = field(default_factory=set)  # the keys of the mentions that it applied to
 
     def holds_in(self, document: str) -> bool:
         return not self.documents or document in self.documents
@@ -45,19 +45,27 @@ class Corrections:
         """No rule touches a mention unless its own key or its identity's is among these."""
         return {key for rule in self.rules for name in rule.names for key in keys_of(name)}
 
-    def unused(self) -> list[int]:
-        return [position for position, rule in enumerate(self.rules) if not rule.was_used]
+    def unused(self) -> list[tuple[int, str]]:
+        """Each name that matched nothing, with its rule's position. The name to show need not be in the text."""
+        return [
+            (position, name)
+            for position, rule in enumerate(self.rules)
+            for name in (rule.names[1:] if rule.matched else rule.names[:1])
+            if rule.matched.isdisjoint(keys_of(name))
+        ]
 
-    def warn_of(self, unused: list[int]) -> None:
-        for rule in map(self.rules.__getitem__, unused):
-            log.warning(f"{rule.place} matches no mention of {rule.names[0]!r}. Check its spelling and documents.")
+    def warn_of(self, unused: list[tuple[int, str]]) -> None:
+        for position, name in unused:
+            log.warning(
+                f"{self.rules[position].place} matches no mention of {name!r}. Check its spelling and documents."
+            )
 
     def _split(self, document: str, spelling: str, identity: Identity) -> Identity:
         own_key = _key(identity.label, spelling)
         for rule in self._rules_for(identity.label, identity.key) + self._rules_for(identity.label, own_key):
             # Without documents, a split sets one spelling apart from the others that share its key.
             if not rule.is_merge and (document in rule.documents or _is_spelling_of(rule, spelling)):
-                rule.was_used = True
+                rule.matched.add(own_key)
                 if not rule.shown:
                     scope = " ".join(["split", fold(rule.names[0]), *sorted(rule.documents)])
                     return Identity(identity.label, _key(identity.label, rule.names[0]), scope)
@@ -73,7 +81,7 @@ class Corrections:
             if rule is None:
                 break
             followed.append(rule)
-            rule.was_used = True
+            rule.matched.add(identity.key)
             identity = self._named(rule.labels[0] if rule.labels else identity.label, rule.shown)
             if not rule.documents:
                 self.confirmed.add(identity.number())

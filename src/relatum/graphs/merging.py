@@ -7,7 +7,20 @@ from sys import intern
 from typing import NamedTuple
 
 from relatum.document import Document
-from relatum.graphs.names import MEN, WOMEN, Kind, Name, acronyms_of, kind_of, parse_name, shortens, tidy
+from relatum.graphs.first_names import MENS_NAMES, WOMENS_NAMES
+from relatum.graphs.names import (
+    MEN,
+    RELATIVE,
+    WOMEN,
+    Kind,
+    Name,
+    acronyms_of,
+    kind_of,
+    parse_name,
+    shortens,
+    tidy,
+    unaccented,
+)
 from relatum.schema import label_key
 
 _PERSON = Kind.PERSON  # looking up a member of an enum is slow, and this runs for every mention
@@ -67,7 +80,7 @@ class _Joiner:
 
     def __init__(self, document: Document, names: list[Name], identities: list[Identity]) -> None:
         entities = document.entities or []
-        self.names, self.identities = names, identities
+        self.text, self.names, self.identities = document.text, names, identities
         self.starts = [entity.spans[0][0] for entity in entities]
         self.has_acronyms = any(name.acronym for name in names)
         self.earlier: dict[tuple[str, str], dict[Identity, Name]] = defaultdict(dict)  # by label and short form
@@ -117,6 +130,12 @@ class _Joiner:
         return list(dict.fromkeys(found)) if len(found) > 1 else found
 
     def _same_person(self, number: int, candidates: list[Identity]) -> list[Identity]:
+        start = self.starts[number]
+        before = unaccented(self.text[max(start - 40, 0) : start].lower())
+        # "Paul Morel et son frère, M. Morel". A first name is safe: it fits a relative who was named in full.
+        if RELATIVE.search(before):
+            first = self.names[number].key.split()[:1]
+            candidates = [full for full in candidates if full.key.split()[:1] == first]
         others = [self.identities[other] for other in self.related[number]]
         candidates = [full for full in candidates if full not in others]  # nobody is their own relative
         gender = self.genders.get(number)
@@ -129,7 +148,10 @@ class _Joiner:
 
 
 def _gender(text: str, start: int, name: Name) -> str:
-    """From the title in the mention or just before it, since models leave titles out of names."""
+    """From the title in the mention or just before it, since models leave titles out, or else from the first name."""
     before = text[max(start - 15, 0) : start].split()
     title = name.title or (before[-1].lstrip("(«“").rstrip(".").lower() if before else "")
-    return "man" if title in MEN else "woman" if title in WOMEN else ""
+    if title in MEN or title in WOMEN:
+        return "man" if title in MEN else "woman"
+    first = "" if name.is_short else name.key.partition(" ")[0]
+    return "man" if first in MENS_NAMES else "woman" if first in WOMENS_NAMES else ""

@@ -12,7 +12,7 @@ import regex
 class Kind(StrEnum):
     """The rules that an entity type's names follow, each with the labels that call for it."""
 
-    PERSON = "per pers peop person persons people personne persona human politician"
+    PERSON = "per pers peop person persons people personne persona human politician individu individuo individual"
     ORGANISATION = "org organisation organization organizacion company entreprise societe empresa institution party"
     PLACE = "loc gpe location place city country lieu ville pays lugar ciudad pais"
     TERM = ""  # every other type
@@ -32,6 +32,16 @@ TITLES = (MEN | WOMEN) | _words("""
     captain capitan capt
 """)
 ALSO_FIRST_NAMES = _words("don lady dame")  # "Don Harlow" keeps both words
+_RELATIVES = _words("""
+    epouse epoux femme mari compagne compagnon veuve veuf fille fils mere pere soeur frere cousin cousine niece neveu
+    oncle tante esposa esposo mujer marido viuda viudo hija hijo madre padre hermana hermano prima primo sobrina sobrino
+    tia tio wife husband widow widower daughter son mother father sister brother nephew uncle aunt
+""")
+# What stands before the name in "son épouse, Mme Morel" or "su hijo, el señor Gil".
+RELATIVE = re.compile(
+    rf"\b(son|sa|leur|su|his|her|their) ({'|'.join(sorted(_RELATIVES))}),? "
+    rf"((el|la|le) )?(({'|'.join(sorted(TITLES))})\.? )?$"
+)
 BEFORE_FIRST_NAMES = _words("don doña dña sir dame")
 PARTICLES = _words("de du des del della di da dos le la las los el van von der den y")
 ARTICLES = _words("le la les l el los las the")

@@ -1,8 +1,9 @@
 """What every learner takes and what every model can do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -60,6 +61,15 @@ def document_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
     return batches(documents, lambda document: len(document.text), CHARACTERS_AT_ONCE)
 
 
+def _as_document(number: int, text: object) -> Document:
+    if isinstance(text, str | Document):
+        return Document(text) if isinstance(text, str) else text
+    raise InputError(
+        f"Text {number} is {text!r:.70}. Give a string or a Document: `relatum.read` makes those from paths and "
+        'records, and `fillna("")` fills a column\'s empty cells.'
+    )
+
+
 class Model(ABC):
     """A trained system."""
 
@@ -92,7 +102,9 @@ class Model(ABC):
         """The entities and relations of each text, in order, as a stream."""
         if isinstance(texts, str):
             raise InputError("extract_many takes several texts, and was given one string. Use extract for that.")
-        return self.predict((Document(text) if isinstance(text, str) else text for text in texts), keep_entities)
+        if isinstance(texts, Mapping) or hasattr(texts, "columns"):  # going through these gives names, not texts
+            raise InputError('extract_many takes texts, and was given a table. Give one column, as in table["text"].')
+        return self.predict(starmap(_as_document, enumerate(texts, 1)), keep_entities)
 
     def save(self, folder: str | Path) -> None:
         """Write a self-contained model folder. An earlier model there is replaced only on success."""

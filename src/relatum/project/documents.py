@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import PurePath
+from typing import NamedTuple
 from unicodedata import normalize
 
 import regex
@@ -35,6 +36,12 @@ class Passage:
         return passage_key(self.document, self.span)
 
 
+class Stored(NamedTuple):
+    number: int
+    is_new: bool = False
+    shares_id: bool = False  # with another text
+
+
 def passage_key(document: int, span: Span) -> str:
     return f"{document}:{span[0]}:{span[1]}"
 
@@ -60,8 +67,8 @@ class Documents:
     def last_sentence(self) -> int:
         return int(self._database.value(select(func.max(sentences.c.id))) or 0)
 
-    def add(self, batch: Sequence[Document]) -> list[tuple[int, bool]]:
-        """Store the documents in one transaction. For each: its number, and whether its text is new."""
+    def add(self, batch: Sequence[Document]) -> list[Stored]:
+        """Store the documents in one transaction."""
         digests = [digest(document.text) for document in batch]
         known = select(documents.c.digest, documents.c.id).where(documents.c.digest.in_(digests))
         numbers = {row.digest: row.id for row in self._database.rows(known)}
@@ -71,11 +78,13 @@ class Documents:
         with self._database.writing() as connection:
             numbers = {row.digest: row.id for row in connection.execute(known)}
             for key, document in zip(digests, batch, strict=True):
-                if is_new := key not in numbers:
-                    number = numbers[key] = _insert(connection, document, key)
-                    found = spans[key] if key in spans else _pieces(document.text)
-                    new_sentences += [(number, start, end, document.text[start:end]) for start, end in found]
-                outcomes.append((numbers[key], is_new))
+                if key in numbers:
+                    outcomes.append(Stored(numbers[key]))
+                    continue
+                outcomes.append(stored := _insert(connection, document, key))
+                number = numbers[key] = stored.number
+                found = spans[key] if key in spans else _pieces(document.text)
+                new_sentences += [(number, start, end, document.text[start:end]) for start, end in found]
             _index(connection, new_sentences)
         return outcomes
 
@@ -119,6 +128,12 @@ class Documents:
         names = self.names(PurePath(name).stem, 3) if _is_text(name) else []
         examples = ", ".join(map(repr, names or self.names(count=3)))
         raise InputError(f"The project has no document {name!r}. " + (f"Ids are like {examples}." if examples else ""))
+
+    def from_same_files(self, names: Iterable[str]) -> dict[int, str]:
+        """The names of all the texts that came under these ids, or as other rows of the same files."""
+        wanted = set(map(_origin, names))
+        rows = self._database.rows(select(documents.c.id, documents.c.name).order_by(documents.c.id))
+        return {row.id: row.name for row in rows if _origin(row.name) in wanted}
 
     def with_text(self, content: str) -> int | None:
         return self._database.value(select(documents.c.id).where(documents.c.digest == digest(content)))
@@ -174,17 +189,22 @@ def _pieces(content: str) -> list[Span]:
     return spans
 
 
+def _origin(name: str) -> str:
+    """An id without the mark of a second text, and without the place of a row in its file."""
+    return regex.sub(r"((?<=\.\w{2,7}):\d+)?(~[0-9a-f]{8})?$", "", name)
+
+
 def _is_text(value: str) -> bool:
     return not regex.search(r"\p{Cs}", value)
 
 
-def _insert(connection: Connection, document: Document, key: bytes) -> int:
+def _insert(connection: Connection, document: Document, key: bytes) -> Stored:
     name = key.hex()[:12] if document.id is None else str(document.id).encode("utf-8", "replace").decode()
-    if connection.exec_driver_sql("SELECT 1 FROM documents WHERE name = ?", (name,)).scalar():
+    if is_taken := bool(connection.exec_driver_sql("SELECT 1 FROM documents WHERE name = ?", (name,)).scalar()):
         name = f"{name}~{key.hex()[:8]}"
     row = {"name": name, "digest": key, "added": now(), "meta": document.meta, "text": document.text}
     try:
-        return int(connection.execute(insert(documents), row).lastrowid)
+        return Stored(int(connection.execute(insert(documents), row).lastrowid), True, is_taken)
     except UnicodeEncodeError as error:
         raise InputError(
             f"Document {name!r} holds half of a character at offset {error.start}. Mend or remove it there."

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from sqlalchemy import insert, select
+from sqlalchemy import bindparam, delete, insert, select
 
 from relatum.active.answers import to_documents
 from relatum.active.questions import Answer
@@ -43,23 +43,44 @@ def types_used(documents: Sequence[Document]) -> Schema:
     )
 
 
-def store_labels(database: Database, labelled: Sequence[tuple[int, Document]], types: Types, used: Schema) -> int:
-    """Store the labels that are new, and count them. Files are taken to be silent on the types that they never use."""
+def store_labels(
+    database: Database, labelled: Sequence[tuple[int, Document]], types: Types, used: Schema, replacing: bool = False
+) -> int:
+    """Make these the latest labels of their documents, or their only ones, and count those that this changes.
+
+    Files are taken to be silent on the types that they never use.
+    """
     offer = Schema(
         tuple(EntityType(types.name("entities", types.id("entities", name))) for name in used.entity_names),
         tuple(RelationType(types.name("relations", types.id("relations", name))) for name in used.relation_names),
     )
-    rows = []
+    given: dict[int, dict[bytes, str]] = defaultdict(dict)
     for number, document in labelled:
         judged = [_spelled_out(judgement, offer) for judgement in document.judgements()]
         record = to_labels(replace(document, judged=judged), types)
         if record.entities or any(checked.entity_types or checked.relation_types for checked in record.judged):
             content = record.model_dump_json(exclude_defaults=True)
-            rows.append({"document": number, "digest": digest(f"{number} {content}"), "content": content})
-    if not rows:
-        return 0
+            given[number][digest(f"{number} {content}")] = content
     with database.writing() as connection:
-        return connection.execute(insert(labels).prefix_with("OR IGNORE"), rows).rowcount
+        stored = defaultdict(list)
+        for number, key in connection.execute(select(labels.c.document, labels.c.digest).order_by(labels.c.id)):
+            stored[number].append(key)
+        changed = [n for n, own in given.items() if stored[n][0 if replacing else -len(own) :] != list(own)]
+        if replacing and changed:
+            connection.execute(delete(labels).where(labels.c.document == bindparam("n")), [{"n": n} for n in changed])
+        if rows := [{"document": n, "digest": key, "content": c} for n in changed for key, c in given[n].items()]:
+            connection.execute(insert(labels).prefix_with("OR REPLACE"), rows)
+    return len(changed)
+
+
+def count_contradicted(labelled: Sequence[tuple[int, Document]], imported: dict[int, Document], used: Schema) -> int:
+    """The documents that keep a relation where the new labels see none, only because those never use its type."""
+
+    def others(document: Document) -> int:
+        return sum(relation.label not in used.relation_names for relation in document.relations or [])
+
+    earlier = ((n, new) for n, new in labelled if n in imported and others(imported[n]))
+    return len({n for n, new in earlier if others(overlay(imported[n], new)) < others(imported[n])})
 
 
 def imported_documents(database: Database, documents: Documents, types: Types) -> dict[int, Document]:

@@ -22,7 +22,7 @@ from relatum.models.base import Model, RunOptions, TrainOptions
 from relatum.models.folder import MANIFEST
 from relatum.models.systems import fit_model
 from relatum.progress import log
-from relatum.project import DATABASE, SCHEMA, is_project, labels, tables
+from relatum.project import DATABASE, SCHEMA, is_project, labels, matching, tables
 from relatum.project.answer_log import AnswerLog, Entry, not_undone
 from relatum.project.cache import Cache
 from relatum.project.checked import CheckedModel
@@ -35,7 +35,7 @@ from relatum.project.settings import Settings, read_settings, write_settings
 from relatum.project.status import Status
 from relatum.project.trained import Job, TrainedModels
 from relatum.project.type_ids import Types, register_types
-from relatum.schema import Schema
+from relatum.schema import Schema, respell
 
 if TYPE_CHECKING:
     from relatum.project.learning import Learning
@@ -54,6 +54,9 @@ class Added:
     labelled: int = 0  # came with labels that are new
     predicted: int = 0  # came with a model's scores, so only their text was taken
     new_types: tuple[str, ...] = ()
+    same_id: int = 0  # new, and kept beside another text with their id
+    contradicted: int = 0  # keep an earlier relation that their new labels lack
+    respelled: tuple[tuple[str, str], ...] = ()  # labels, each with the type that it was taken for
 
 
 class Project:
@@ -155,23 +158,23 @@ class Project:
         counts = [self.database.value(select(func.max(table.c.id))) for table in (tables.labels, tables.removals)]
         return (self.types().stored, self.settings(), *counts)
 
-    def add(self, documents: Iterable[Document]) -> Added:
+    def add(self, documents: Iterable[Document], replace_labels: bool = False) -> Added:
         """Store the texts that are new, and any labels. If it is interrupted, run it again."""
         self.types()  # a broken schema is best known before a long import
-        added, labelled = Added(), []
+        added, numbers, labelled = Added(), [], []
         for batch in batches(documents, lambda document: len(document.text), BATCH_CHARACTERS, BATCH_DOCUMENTS):
             with_text = [document for document in batch if document.text.strip()]
             added.empty += len(batch) - len(with_text)
-            for document, (number, is_new) in zip(with_text, self.documents.add(with_text), strict=True):
+            for document, (number, is_new, shares_id) in zip(with_text, self.documents.add(with_text), strict=True):
                 added.new += is_new
                 added.known += not is_new
+                added.same_id += shares_id
                 added.predicted += labels.is_predicted(document)
                 if labels.is_labelled(document):
-                    labelled.append((number, document))
+                    numbers.append(number)
+                    labelled.append(document)
         if labelled:
-            used = labels.types_used([document for _, document in labelled])
-            types, added.new_types = self._extend_schema(used)
-            added.labelled = labels.store_labels(self.database, labelled, types, used)
+            self._add_labels(numbers, labelled, replace_labels, added)
         return added
 
     def remove(self, numbers: Sequence[int]) -> None:
@@ -222,6 +225,13 @@ class Project:
         learning = self._learning(options)
         return CheckedModel(learning.loop.model(), self.judged_documents(learning.types).values())
 
+    def entity_finder(self) -> Model | None:
+        """The same model, unless it cannot find entities yet."""
+        learning = self._learning()
+        if not learning.loop.finds_entities():
+            return None
+        return CheckedModel(learning.loop.model(), self.judged_documents(learning.types).values())
+
     def fingerprint(self) -> str:
         """Changes with anything that changes what `model` finds, and loads no model."""
         start, trained = self.starting_folder(), self.trained.newest()
@@ -238,6 +248,8 @@ class Project:
         if not learning.train(_train_here, options):
             log.info("There are too few answers to fine-tune on, so this is the model that asks the questions.")
         learning.adopt_newest()
+        if not learning.loop.finds_entities():
+            log.warning("This model will need --keep-entities. To teach it entities, correct some whole sentences.")
         if contest := learning.contest:
             log.info(Status.describe_contest(contest))
         return learning.loop.model()
@@ -249,6 +261,20 @@ class Project:
         learning.loop.refit()
         learning.adopt_newest()
         return learning
+
+    def _add_labels(self, numbers: Sequence[int], given: Sequence[Document], replacing: bool, added: Added) -> None:
+        types = self.types()
+        spellings = matching.other_spellings(labels.types_used(given), types)
+        added.respelled = tuple((label, name) for (_, label), name in spellings.items())
+        documents = respell(given, types.schema, spellings)
+        if matching.lacks_types(documents, types.schema):
+            documents = matching.with_types(documents, types.schema, self.entity_finder())
+        used, labelled = labels.types_used(documents), list(zip(numbers, documents, strict=True))
+        types, added.new_types = self._extend_schema(used)
+        had_labels = self.database.value(select(func.max(tables.labels.c.id)))
+        added.labelled = labels.store_labels(self.database, labelled, types, used, replacing)
+        if had_labels and added.labelled:
+            added.contradicted = labels.count_contradicted(labelled, self.imported_documents(types), used)
 
     def _extend_schema(self, used: Schema) -> tuple[Types, tuple[str, ...]]:
         with self.editing_schema():

@@ -81,6 +81,12 @@ def test_offsets_point_into_the_untouched_text(model, parts):
     assert all(entity.text == text[entity.start : entity.end] == entity.text.strip() for entity in found.entities)
 
 
+@pytest.mark.parametrize("texts", [["Il pleut.", float("nan")], [{"text": "x"}], {"text": ["x"]}, "x"])
+def test_what_is_no_list_of_texts_gets_a_message(model, texts):
+    with pytest.raises(InputError, match="Give|Use"):
+        list(model.extract_many(texts))
+
+
 def test_extraction_streams(model):
     endless = (f"Claire Morel dirige Aquitel. {number}" for number in count())
     assert len(list(islice(model.extract_many(endless), 3))) == 3

@@ -26,6 +26,7 @@ from relatum.models.joint.settings import Labels
 from relatum.models.joint.training import expect_rare_links, run_sample, train_network
 from relatum.models.passages.cutting import Mention, mention_arrays
 from relatum.models.passages.excerpts import Excerpt, split_excerpts
+from relatum.progress import log
 from relatum.schema import Schema
 
 FEWEST_TO_HOLD_OUT = 100  # passages; with fewer, each is worth more in training
@@ -54,6 +55,8 @@ def fit_joint(
         settings = plan_settings(excerpts, schema, name, encoder.config.num_hidden_layers, reading)
         if parent:
             settings = inherit_settings(settings, schema, parent)
+        if not settings.finds_entities:
+            log.warning("No sentence has all its entities marked, so this model will need --keep-entities.")
         labels = Labels(schema, settings)
         if not dev:
             excerpts, dev = _hold_out(groups, np.random.default_rng(options.seed))

@@ -24,7 +24,7 @@ from relatum.models.passages.excerpts import extent, given_spans, rows_by_pair
 from relatum.models.passages.streaming import map_parts
 from relatum.models.recent import Recent
 from relatum.progress import log
-from relatum.schema import Schema, label_key
+from relatum.schema import Schema
 
 PRECISIONS = ("int8", "fp32")
 MEMBER_BYTES = 16 << 20  # of word states: about a thousand sentences
@@ -209,7 +209,6 @@ class JointModel(Model):
         names = self.schema.entity_names
         if len(names) == 1 and not self.settings.finds_entities:
             return 0  # it learned from pairs without types, so any entity will do
-        kind = next((number for number, name in enumerate(names) if label_key(name) == label_key(label)), None)
-        if kind is None:
+        if (kind := self.schema.kind_of(label)) is None:
             log.warning("Entities of type %r are kept without relations: the model knows %s.", label, ", ".join(names))
         return kind

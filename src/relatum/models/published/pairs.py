@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from relatum.document import Document, Entity, JudgedPair, Relation
+from relatum.document import UNTYPED, Document, Entity, JudgedPair, Relation
 from relatum.models.published.parsing import Parse, Parser
 from relatum.models.published.passages import Layout
 from relatum.schema import Schema
@@ -79,7 +79,8 @@ class Classes:
         return len(self.kinds) + 1
 
     def _ruled_out(self, head_type: str, tail_type: str) -> np.ndarray:
-        return np.array([False, *(not kind.allows(head_type, tail_type) for kind in self.types)])
+        is_typed = self.schema.entity_names != [UNTYPED]
+        return np.array([False, *(is_typed and not kind.allows(head_type, tail_type) for kind in self.types)])
 
     def possible(self, document: Document) -> list[tuple[int, int]]:
         """The candidates that the schema allows a relation for."""

@@ -18,7 +18,7 @@ from relatum.models.folder import Manifest
 from relatum.models.passages.assembly import with_results
 from relatum.models.quick.pairs import THRESHOLD
 from relatum.models.systems import load_model
-from relatum.schema import Schema, label_key
+from relatum.schema import Schema
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,6 @@ class Blend(Model):
         self.schema = schema
         self.members = [member.for_its_part() for member in members if any(member.finds) or any(member.shares)]
         self.reads_sentences_apart = all(member.model.reads_sentences_apart for member in self.members)
-        self._kinds = {label_key(name): number for number, name in enumerate(schema.entity_names)}
         self._shared = np.array([sum(m.shares[n] > 0 for m in self.members) > 1 for n in range(len(schema.relations))])
 
     @classmethod
@@ -116,7 +115,7 @@ class Blend(Model):
         known = {
             number: replace(entity, label=name)
             for number, entity in enumerate(document.entities or [])
-            if (kind := self._kinds.get(label_key(entity.label))) is not None and (name := member.entity_names[kind])
+            if (kind := self.schema.kind_of(entity.label)) is not None and (name := member.entity_names[kind])
         }
         place = {number: position for position, number in enumerate(known)}
         judged: list[Judgement] = [
@@ -144,7 +143,8 @@ class Blend(Model):
             yield [r for r in relations if self._allows(document, r.label, r.head, r.tail)]
 
     def _allows(self, document: Document, label: str, *ends: int) -> bool:
-        kinds = [self.schema.entity_names[self._kinds[label_key((document.entities or [])[end].label)]] for end in ends]
+        entities, names = document.entities or [], self.schema.entity_names
+        kinds = [names[self.schema.kind_of(entities[end].label) or 0] for end in ends]
         return self.schema.relations[self.schema.relation_names.index(label)].allows(*kinds)
 
     def _settle(self, batch: list[Document], proposed: list[list[Relation]]) -> list[list[Relation]]:

@@ -17,7 +17,7 @@ from relatum.models.quick.encoder import READING, Encoder, WordStates
 from relatum.models.quick.features import pair_features
 from relatum.models.quick.ridge import Targets
 from relatum.models.recent import Recent
-from relatum.schema import Schema, label_key
+from relatum.schema import Schema
 
 NOISE = 0.15
 FURTHEST = 32  # entities apart; it keeps the pairs of a long list from growing with its square
@@ -48,7 +48,6 @@ class Links:
         self.count = 2 * len(self.names)
         self.outputs = self.count + len(STATUSES) - 1
         self.symmetric = np.array([relation.symmetric for relation in schema.relations], bool)
-        self.kinds = {label_key(name): number for number, name in enumerate(schema.entity_names)}
 
     @cached_property
     def allowed(self) -> np.ndarray:
@@ -150,7 +149,7 @@ class PairReader:
     def pairs_in(self, passage: Passage, entities: Sequence[Entity], index: SpanIndex) -> Pairs:
         held: dict[Mention, int] = {}
         for number, pieces in index.inside(passage).items():
-            if (kind := self.links.kinds.get(label_key(entities[number].label))) is not None:
+            if (kind := self.links.schema.kind_of(entities[number].label)) is not None:
                 held.setdefault(Mention(pieces, kind), number)
         mentions = in_text_order(held)
         numbers = np.array([held[mention] for mention in mentions], int)
@@ -173,7 +172,7 @@ class PairReader:
         if self.memo and (known := self.memo.get(key)):
             return known
         states = states or self.encoder.read(pairs.passage)
-        described = pair_features(states, pairs.mentions, len(self.links.kinds), *pairs.places.T)
+        described = pair_features(states, pairs.mentions, len(self.links.schema.entities), *pairs.places.T)
         if self.memo:
             self.memo.keep(key, described)
         return described

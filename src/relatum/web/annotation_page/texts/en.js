@@ -185,6 +185,8 @@ export const en = {
   alreadyThere: "Already in the project: {0}.",
   cameLabelled: "With labels: {0}.",
   camePredicted: "Text only, since their labels come from a model: {0}.",
+  sameId: "Kept beside an earlier text of the same name: {0}.",
+  contradicted: "Keeping an earlier relation, of a type that these labels never use: {0}.",
   newTypes: "New types: {0}.",
   documentCount: "{0} document in the project|{0} documents in the project",
   findDocument: "Find a document by its name",

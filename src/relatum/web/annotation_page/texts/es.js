@@ -188,6 +188,8 @@ export const es = {
   alreadyThere: "Ya en el proyecto: {0}.",
   cameLabelled: "Con anotaciones: {0}.",
   camePredicted: "Solo el texto, pues sus anotaciones son de un modelo: {0}.",
+  sameId: "Guardados junto a un texto anterior del mismo nombre: {0}.",
+  contradicted: "Conservan una relación anterior, de un tipo ausente de estas anotaciones: {0}.",
   newTypes: "Tipos nuevos: {0}.",
   documentCount: "{0} documento en el proyecto|{0} documentos en el proyecto",
   findDocument: "Buscar un documento por su nombre",

@@ -90,8 +90,10 @@ function documentsPart(app) {
     const { added, unreadable } = await call("documents", form).finally(() => (fill(outcome), (picker.value = "")));
     const remarks = [
       added.known && say("alreadyThere", added.known),
+      added.same_id && say("sameId", added.same_id),
       added.labelled && say("cameLabelled", added.labelled),
       added.predicted && say("camePredicted", added.predicted),
+      added.contradicted && say("contradicted", added.contradicted),
       added.new_types.length && say("newTypes", added.new_types.join(", ")),
     ];
     fill(outcome, element("p", {}, [`✓ ${say("added", added.new)}`, ...remarks.filter(Boolean)].join(" ")));

@@ -1,0 +1,106 @@
+"""Labels as people type them into a project, correct them, and take them out again."""
+
+import pytest
+from desk import SCHEMA
+from helpers import facts, marked
+
+import relatum
+from relatum.errors import InputError
+from relatum.project import Project
+from relatum.schema import EntityType, RelationType, Schema
+
+CLAIRE = "Claire Morel dirige Aquitel.,Claire Morel,Aquitel"
+ORLA = "Orla Fenwyck founded Dravix.,Orla Fenwyck,Dravix"
+
+
+@pytest.fixture
+def sheet(tmp_path):
+    def sheet(*rows, types=",PER,ORG"):
+        header = "sentence,head,tail,relation" + ",head_type,tail_type" * bool(types)
+        (tmp_path / "s.csv").write_text("\n".join([header, *(row + types for row in rows)]), "utf-8")
+        return tmp_path / "s.csv"
+
+    return sheet
+
+
+@pytest.fixture
+def desk(tmp_path, model_folder, small_encoder):
+    return relatum.init(tmp_path / "desk", SCHEMA, start_from=str(model_folder), encoder=str(small_encoder))
+
+
+def labels(project):
+    return [label for document in relatum.read(project) for _, label, _ in facts(document)]
+
+
+def test_names_without_types_get_those_that_the_model_sees(desk, sheet):
+    rows = [f"{CLAIRE},sues", f"{ORLA},none", "Inés Roca vive en Vigo.,Inés Roca,Vigo,lives_in"]
+    rows.append("Il pleut sur le port.,pleut,port,sues")
+    assert relatum.add(desk, sheet(*rows, types="")).new_types == ("sues",)
+    found = [[entity.label for entity in document.entities] for document in relatum.read(desk)]
+    assert found == [["PER", "ORG"], ["PER", "ORG"], ["PER", "LOC"], ["PER", "ORG"]]
+    assert facts(relatum.load(desk).extract("Paul Renard dirige Aquitel."))[-1] == ("Paul Renard", "sues", "Aquitel")
+    assert relatum.add(desk, sheet(*rows, types="")).labelled == 0
+
+
+def test_names_whose_types_nothing_tells_are_refused(tmp_path, sheet, small_encoder):
+    desk = relatum.init(tmp_path / "desk", SCHEMA, start_from="", encoder=str(small_encoder))
+    with pytest.raises(InputError, match="no type for 'Claire Morel'.*PER, ORG, LOC.*head_type"):
+        relatum.add(desk, sheet(f"{CLAIRE},sues", types=""))
+    relatum.add(desk, sheet(f"{CLAIRE},dirige", types=""))
+    assert [entity.label for entity in next(relatum.read(desk)).entities] == ["PER", "ORG"]
+
+
+def test_a_quick_model_of_untyped_pairs_relates_entities_of_any_type(sheet, small_encoder):
+    model = relatum.train(sheet(f"{CLAIRE},dirige", f"{ORLA},none", types=""), system="quick", encoder=small_encoder)
+    found = model.extract(marked("[Claire Morel|PER] dirige [Aquitel|ORG]."), keep_entities=True)
+    assert facts(found) == [("Claire Morel", "dirige", "Aquitel")]
+
+
+def test_labels_may_be_typed_as_the_page_shows_them(tmp_path, sheet):
+    desk = relatum.init(tmp_path / "desk", "newsroom")
+    rows = [f"{CLAIRE},Travaille pour", f"{ORLA},a_cree", "Ana salue Solmar.,Ana,Solmar,pas de relation"]
+    added = relatum.add(desk, sheet(*rows, "Eva ran Quenzia.,Eva,Quenzia,heads", types=",Personne,organización"))
+    assert added.new_types == () and ("a_cree", "a_créé") in added.respelled
+    assert labels(desk) == ["travaille_pour", "a_créé", "dirige"]
+
+
+def test_a_sign_still_tells_two_labels_apart(tmp_path, sheet):
+    desk = relatum.init(tmp_path / "desk", Schema((EntityType("PER"), EntityType("ORG")), (RelationType("note A"),)))
+    assert relatum.add(desk, sheet(f"{CLAIRE},note A-", f"{ORLA},note-a")).new_types == ("note A-",)
+
+
+def test_the_latest_row_wins_even_if_it_returns_to_an_earlier_one(desk, sheet):
+    for label, expected in [("dirige", 2), ("none", 1), ("dirige", 2)]:
+        assert relatum.add(desk, sheet(f"{CLAIRE},{label}", f"{ORLA},dirige")).labelled
+        assert labels(desk) == ["dirige"] * expected
+    assert relatum.add(desk, sheet(f"{CLAIRE},dirige", f"{ORLA},dirige")).labelled == 0
+
+
+@pytest.mark.parametrize(("corrected", "expected"), [("none", []), ("dirige", ["dirige"])])
+def test_a_correction_that_drops_a_type_is_pointed_out_and_can_replace_it(desk, sheet, caplog, corrected, expected):
+    relatum.add(desk, sheet(f"{CLAIRE},dirigge"))
+    assert relatum.add(desk, sheet(f"{CLAIRE},{corrected}")).contradicted == 1
+    assert "dirigge" in labels(desk) and "--replace-labels" in caplog.text
+    assert relatum.add(desk, sheet(f"{CLAIRE},{corrected}"), replace_labels=True).contradicted == 0
+    assert labels(desk) == expected
+
+
+def test_removing_an_edited_file_names_its_earlier_versions(desk, sheet, tmp_path, caplog):
+    (folder := tmp_path / "articles").mkdir()
+    (folder / "bad.pdf").write_text("%PDF")
+    (folder / "a.txt").write_text("Jean Dupont travaille pour Norvex.")
+    relatum.add(desk, [folder / "a.txt"]), relatum.add(desk, sheet(f"{CLAIRE},dirige", f"{ORLA},founded"))
+    (folder / "a.txt").write_text("Une source travaille pour Norvex.")
+    assert relatum.add(desk, folder / "a.txt").same_id == 1
+    with pytest.raises(InputError, match="the rest was processed.*\n.*bad.pdf"):
+        relatum.remove(desk, [folder, sheet(f"{CLAIRE},dirige")])
+    assert "another text (2): 'a.txt', 's.csv:3'" in caplog.text
+    with Project.open(desk) as project:
+        assert project.documents.names() == ["s.csv:3", "a.txt"]
+
+
+def test_a_projects_graph_includes_the_documents_that_no_extraction_has_read(desk, sheet):
+    relatum.add(desk, [relatum.Document("Inés Roca vive en Vigo."), sheet(f"{CLAIRE},none", f"{ORLA},dirige")])
+    edges = {(edge.source.name, edge.label, edge.checked) for edge in relatum.graph(desk).edges}
+    assert edges >= {("Inés Roca", "lives_in", False), ("Orla Fenwyck", "dirige", True)}
+    assert "Claire Morel" not in {name for name, *_ in edges}
