@@ -21,3 +21,9 @@ def test_labels_typed_in_another_case_are_one_type():
     schema = infer_schema(documents)
     assert (schema.entity_names, schema.relation_names) == (["ORG", "PER"], ["créé"])
     assert respell(documents, schema)[1] == marked("[Eva|PER] de [Dravix|ORG].", [(0, "créé", 1)])
+
+
+def test_labels_that_differ_by_accents_or_underscores_are_one_type():
+    documents = [marked("[Ana|PER] [Vigo|LOC]", [(0, label, 1)]) for label in ["né_à", "Ne a", "né_à", "né à-"]]
+    schema = infer_schema(documents)
+    assert [d.relations[0].label for d in respell(documents, schema)] == ["né_à", "né_à", "né_à", "né à-"]

@@ -1,5 +1,6 @@
 """The entity and relation types of a model or a project."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -79,6 +80,12 @@ def label_key(label: str) -> str:
     return normalize("NFC", label).strip().casefold()
 
 
+def loose_key(label: str) -> str:
+    """Equal also for spellings that differ by accents, or by what stands between their words: `né à` and `ne_a`."""
+    unaccented = re.sub("[\u0300-\u036f]", "", normalize("NFD", label_key(label)))
+    return re.sub(r"(?<=\w)[\s_'’-]+(?=\w)", " ", unaccented)
+
+
 def infer_schema(documents: Sequence[Document]) -> Schema:
     """The types that labelled documents use, each under its commonest spelling."""
     entity_names = _commonest_spellings(e.label for d in documents for e in d.entities or [])
@@ -103,7 +110,7 @@ def infer_schema(documents: Sequence[Document]) -> Schema:
         )
         for name in sorted(pairs)
     ]
-    return Schema(tuple(EntityType(name) for name in sorted(entity_names.values())), tuple(relations))
+    return Schema(tuple(EntityType(name) for name in sorted(set(entity_names.values()))), tuple(relations))
 
 
 def respell(
@@ -113,17 +120,22 @@ def respell(
 
     Labels that both lack stay as they are.
     """
-    entity_names = {label_key(name): name for name in schema.entity_names}
-    relation_names = {label_key(name): name for name in schema.relation_names}
+    entity_names, relation_names = (
+        {key(name): name for key in (loose_key, label_key) for name in names}
+        for names in (schema.entity_names, schema.relation_names)
+    )
     for (section, label), name in (others or {}).items():
         (entity_names if section == "entities" else relation_names)[label_key(label)] = name
 
+    def spelled(label: str, names: dict[str, str]) -> str:
+        return names.get(label_key(label)) or names.get(loose_key(label), label)
+
     def spell(item: Labelled, names: dict[str, str]) -> Labelled:
-        label = names.get(label_key(item.label), item.label)
+        label = spelled(item.label, names)
         return item if label == item.label else replace(item, label=label)
 
     def spell_all(types: tuple[str, ...], names: dict[str, str]) -> tuple[str, ...]:
-        return tuple(names.get(label_key(label), label) for label in types)
+        return tuple(spelled(label, names) for label in types)
 
     def spell_judgement(judgement: Judgement) -> Judgement:
         if not isinstance(judgement, JudgedPair) and judgement.entity_types:
@@ -144,10 +156,12 @@ def respell(
 
 
 def _commonest_spellings(labels: Iterable[str]) -> dict[str, str]:
-    spellings: dict[str, str] = {}
-    for label, _ in Counter(labels).most_common():
-        spellings.setdefault(label_key(label), normalize("NFC", label).strip())
-    return spellings
+    """By `label_key`."""
+    commonest: dict[str, str] = {}
+    return {
+        label_key(label): commonest.setdefault(loose_key(label), normalize("NFC", label).strip())
+        for label, _ in Counter(labels).most_common()
+    }
 
 
 def _listed_both_ways(pairs: set[tuple[int, int, int]]) -> bool:

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 import relatum
 from relatum import Document, RelatumError, progress
 from relatum.bulk import output, pieces
+from relatum.errors import InputError
 from relatum.formats import reading
 from relatum.formats.jsonl import to_record
 from relatum.formats.records import json_line
@@ -259,6 +260,11 @@ def test_a_damaged_journal_is_named(model_folder, articles, tmp_path):
     next((tmp_path / ".facts.jsonl.relatum").iterdir()).write_bytes(b"x" * 5000)
     with pytest.raises(RelatumError, match=r"\.facts\.jsonl\.relatum are damaged"):
         relatum.extract(model_folder, articles, tmp_path / "facts.jsonl")
+
+
+def test_a_name_that_promises_another_format_is_refused(model_folder, articles, tmp_path):
+    with pytest.raises(InputError, match=r"Write facts\.jsonl"):
+        relatum.extract(model_folder, articles, tmp_path / "facts.CSV")
 
 
 def test_a_pipe_gets_a_stream(model_folder, articles):

@@ -110,6 +110,7 @@ def test_other_keys_of_a_record_become_metadata(load):
         ("2026-03-02 09:30:00", "2026-03-02T09:30:00"),
         ("Mon, 02 Mar 2026 09:30:00 +0100", "2026-03-02T09:30:00+01:00"),
         ("46083", "2026-03-02"),
+        ("lundi 2 mars 2026 à 10h30", "2026-03-02T10:30:00"),
         ("25/03/26", "2026-03-25"),
         ("31.12.99 23:59", "1999-12-31T23:59:00"),
         ("25-mars-26", "2026-03-25"),
@@ -130,6 +131,61 @@ def test_dates(written, iso):
 def test_an_earlier_date_settles_the_order_of_day_and_month(load):
     lines = [json.dumps({"text": "x", "date": date}) for date in ["01/02/2026", "25/03/2026", "01/02/2026"]]
     assert [d.meta["date"] for d in load("a.jsonl", "\n".join(lines))] == ["01/02/2026", "2026-03-25", "2026-02-01"]
+
+
+@pytest.mark.parametrize("key", ["pub_date", "post_date", "Publié le", "webPublicationDate", "first_publication_date"])
+def test_the_usual_names_for_a_date_of_publication(load, key):
+    (document,) = load("a.csv", f"text,created_at,date de naissance,{key}\nx,2025-01-01,1970-01-01,2 mars 2026")
+    assert document.meta["date"] == "2026-03-02"
+
+
+@pytest.mark.parametrize("column", ["Texte intégral", "Papier"])
+def test_a_summary_is_not_taken_for_a_much_longer_text(load, column):
+    assert load("a.csv", f"Titre;Résumé;{column}\nUn;Un nouveau poste ici;{PARAGRAPH}")[0].text == PARAGRAPH
+
+
+def test_a_web_services_answer_gives_its_articles(load):
+    posts = [{"id": n, "title": {"rendered": "Titre"}, "content": {"rendered": SENTENCE}} for n in (1, 2)]
+    for answer in posts, {"status": "ok", "articles": posts}:
+        found = [(d.id, d.text, d.meta) for d in load("a.json", json.dumps(answer))]
+        assert found == [(id, SENTENCE, {"title": "Titre"}) for id in "12"]
+    assert [d.text for d in load("a.json", json.dumps({"body": "Oui.", "replies": posts}))] == ["Oui."]
+
+
+def test_a_page_reads_as_it_shows(load):
+    body = (
+        "<p>Claire Morel<sup><a href=#n>1</a></sup> dirige\n   Aquitel depuis le 1<sup>er</sup> mai."
+        "<br>Paul vit à<br>Vigo.</p>"
+        "<figure><img src=a.png><figcaption>Inés Roca, maire de Lima.</figcaption></figure>"
+    )
+    (document,) = load("a.html", f"<article><p>{PARAGRAPH}</p>{body}<aside><p>{SENTENCE}</p></aside></article>")
+    lines = ["Claire Morel¹ dirige Aquitel depuis le 1er mai.", "Paul vit à Vigo.", "Inés Roca, maire de Lima."]
+    assert document.text.split("\n\n") == [PARAGRAPH, *lines, SENTENCE]
+
+
+def test_docx_keeps_a_row_together_and_a_footnote_out_of_a_name(load):
+    word, file = docx.Document(), io.BytesIO()
+    name, role = word.add_table(1, 2).rows[0].cells
+    name.text, role.text = "Luc Perrin", "président de Vantor"
+    role.paragraphs[0].add_run("12").font.superscript = True
+    word.save(file)
+    assert load("a.docx", file.getvalue())[0].text == "Luc Perrin | président de Vantor¹²"
+
+
+@pytest.mark.parametrize("prose", [[], [PARAGRAPH]], ids=len)
+def test_pdf_keeps_list_items_apart_and_superscripts_in_their_line(load, prose):
+    items = [f"{name}, porte-parole de Quenzia" for name in ("Jean Martin", "Anne Dubois", "Paul Renard", "Inès Roca")]
+    pdf = FPDF()
+    pdf.add_page()
+    pdf.set_font("helvetica", size=11)
+    for paragraph in prose:
+        pdf.write(5, f"{paragraph}\n\n")
+    pdf.write(5, "\n".join([*items, ""]))
+    for number, part in enumerate(["Luc Perrin", "12", " (58 ans) part le 1", "er", " mai du bloc B2."]):
+        pdf.char_vpos = "SUP" if number % 2 else "LINE"
+        pdf.write(5, part)
+    last = "Luc Perrin¹² (58 ans) part le 1er mai du bloc B2."
+    assert load("a.pdf", pdf.output())[0].text.split("\n\n") == [*prose, *items, last]
 
 
 def test_a_date_left_as_written_is_named(load, caplog):

@@ -10,6 +10,7 @@ from datetime import date
 import pytest
 from helpers import marked, run
 
+from relatum import graph
 from relatum.api.conversion import convert, read
 from relatum.document import Document
 from relatum.errors import InputError
@@ -50,6 +51,26 @@ def test_records_in_memory_are_read_as_those_of_a_file():
     (document,) = read(rows)
     assert (document.id, document.text) == ("1", "Il pleut sur Brest.")
     assert document.meta == {"date": "2026-01-02", "page": None}
+
+
+def test_no_output_replaces_a_document(tmp_path):
+    save(tmp_path, {"a.txt": "Il pleut.", "own.csv": "text\nIl neige.", "own.html": "<p>Il vente sur le port.</p>"})
+    with pytest.raises(InputError, match="own.csv is among the inputs"):
+        convert(tmp_path, tmp_path / "own.csv")
+    for name in "own.csv", "own.html":
+        with pytest.raises(InputError, match="is not a graph"):
+            graph([ORLA], tmp_path / name)
+    for _ in range(2):
+        convert(tmp_path, tmp_path / "all.jsonl")
+    assert len(list(read(tmp_path / "all.jsonl"))) == 3
+
+
+@pytest.mark.parametrize("documents", [[ORLA], []], ids=len)
+def test_a_graph_among_the_documents_is_none_of_them(tmp_path, documents):
+    save(tmp_path, {"a.txt": "Il pleut."})
+    for name in ["graph.html", "graph.csv", "graph.json"] * 2:
+        graph(documents, tmp_path / name)
+    assert [d.id for d in read(tmp_path)] == ["a.txt"]
 
 
 def test_a_shell_pattern_reads_each_brat_document_once(tmp_path):

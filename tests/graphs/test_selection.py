@@ -48,6 +48,12 @@ def test_a_selection_gives_its_edges_and_their_nodes(select, selection, document
     assert ", ".join(node.name for node in graph.nodes) == names
 
 
+@pytest.mark.parametrize("written", ["2026", "2026-03", 2026])
+def test_a_year_or_a_month_is_a_date(written):
+    dated = [replace(DOCUMENTS[1], meta={"date": written})]
+    assert [len(relatum.graph(dated, since=since).edges) for since in ("2026", "2027")] == [1, 0]
+
+
 def test_relations_with_no_date_are_counted_when_left_out(select, caplog):
     assert len(select(around="Paul Renard", since="2020-01").edges) == 1
     assert "have no date like 2026-03-02: 1." in caplog.text

@@ -90,7 +90,7 @@ def test_unjudged_documents_are_skipped_and_empty_ones_are_not():
 
 def test_documents_line_up_by_text_then_id():
     gold = [marked("[Ana|PER]", id="1"), marked("[Ana|LOC]", id="2"), marked("[Vigo|LOC]", id="3")]
-    predicted = [marked("[Vigo|LOC]"), marked("[Extra|ORG]"), gold[1], gold[0]]
+    predicted = [marked("[Vigo|LOC]\n"), marked("[Extra|ORG]"), gold[1], gold[0]]
     assert strict_scores(gold, predicted).entities.f1 == 1
 
 

@@ -28,6 +28,13 @@ WRAPPED = (
         ["Présents :\n", "- claire Morel\n", "- paul Renard\n", "1. Ouverture de la séance"],
         ["Elle a rencontré le directeur de\r\nBrelanor hier."],
         [WRAPPED],
+        [
+            "> Selon le communiqué publié lundi soir par la direction, Hélène\n> Griffon dirige depuis le printemps "
+            "dernier la très discrète société\n> Sofitec. ",
+            "Le groupe de télécommunications Aquitel est une filiale de\n> Norvalis.",
+        ],
+        ["Il est né à Brest.³ ", "Paul vit à Lyon.[1][2] ", "Fin."],
+        ["<p>Claire Morel</p>", "<p>Elle part.&nbsp;", "<b>Paul</b> dirige<br>la société.</p>"],
         ["Tome vitamina D.\n", "Consulte a su médico."],
         ["It costs 3.5 million, see dravix.example.org for more."],
     ],

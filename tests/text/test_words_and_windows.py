@@ -14,6 +14,11 @@ def test_elisions_and_hyphens_split_and_accents_do_not():
     assert words_of("Mae\u0308lle\u200b cafe\u0301 🎉!") == ["Mae\u0308lle", "cafe\u0301", "🎉", "!"]
 
 
+def test_markup_and_footnote_marks_are_no_words():
+    text = '- <a href="/x">Lef&egrave;vre</a>¹²&nbsp;n&#039;a.[1]\n> R&D <x> 3 m² - [1]'
+    assert " ".join(words_of(text)) == "Lef&egrave;vre n &#039; a . R & D < x > 3 m ² - [ 1 ]"
+
+
 def test_a_span_takes_every_word_that_it_touches():
     words = split_words("Ana vive en Lima")
     assert words_touching(words, (5, 10)) == range(1, 3)

@@ -61,13 +61,17 @@ def saved(page):
     expect(page.locator("#saved")).to_have_attribute("data-state", "saved")
 
 
-def open_sentence(page, url, word):
-    """Open the sentence for correction, and delete what the model filled in."""
+def correct(page, url, word):
     page.goto(f"{url}/#search")
     page.get_by_role("searchbox").fill(word)
     page.keyboard.press("Enter")
     page.locator(".entry").get_by_role("button", name="Correct").first.click()
     expect(page.locator(".word").first).to_be_visible()
+
+
+def open_sentence(page, url, word):
+    """Open the sentence for correction, and delete what the model filled in."""
+    correct(page, url, word)
     while page.locator(".tag").count():
         press(page, "e", "Delete")
     page.locator(".word").first.click()
@@ -140,6 +144,97 @@ def test_nested_and_discontinuous_entities_are_saved_and_shown_again(page, serve
     assert entities == [("PER", (10, 13), (24, 30)), ("ORG", (37, 61)), ("LOC", (52, 61))]
     assert facts(document) == [("Universidad de Tormaleda", "located_in", "Tormaleda")]
     assert document.relations[0].status == "former"
+
+
+def test_what_an_incomplete_answer_deletes_is_wrong_and_undo_takes_it_all_back(page, serve):
+    text = "Claire Morel dirige Aquitel. Inés Roca vive en Vigo."
+    with serve([text]) as (project, url):
+        correct(page, url, "morel")
+        page.locator(".link").click()
+        press(page, "2", "Shift+Enter")
+        correct(page, url, "roca")
+        page.locator(".tag").last.click()
+        press(page, "Delete", "Shift+Enter")
+        saved(page)
+        found = project.model().extract(text)
+        assert facts(found) == [("Claire Morel", "founded", "Aquitel")]
+        assert [entity.text for entity in found.entities] == ["Claire Morel", "Aquitel", "Inés Roca"]
+        assert relatum.status(project.path).report.relations
+        page.goto(f"{url}/#review")
+        expect(page.locator(".entry")).to_have_count(4)
+        page.goto(f"{url}/#ask")
+        page.locator(".last").get_by_role("button", name="Undo").click()
+        page.locator(".last").get_by_role("button", name="Undo").click()
+        saved(page)
+        assert project.log.count() == 0
+
+
+def test_deleting_somebody_elses_relation_is_a_disagreement(page, serve):
+    text = "Claire Morel dirige Aquitel."
+    with serve([text]) as (project, url):
+        reply = pair_reply(project, text, ("Claire Morel", "PER"), ("Aquitel", "ORG"), "dirige")
+        assert page.request.post(f"{url}/api/answers", data=reply.model_dump(), headers={"annotator": "Ana"}).ok
+        correct(page, url, "morel")
+        page.locator(".link").click()
+        press(page, "Delete", "Enter")
+        page.get_by_role("link", name="Review").click()
+        page.get_by_role("button", name="Disagreements").click()
+        page.locator(".answer", has_text="Ana").get_by_role("button", name="This one is right").click()
+        assert facts(stored(page, project)[0]) == [("Claire Morel", "dirige", "Aquitel")]
+
+
+def test_review_opens_a_sentence_as_it_is_now_known_with_todays_types(page, serve):
+    text = "Claire Morel dirige Aquitel."
+    with serve([text]) as (project, url):
+        correct(page, url, "morel")
+        press(page, "Enter")
+        saved(page)
+        project.log.append(pair_reply(project, text, ("Claire Morel", "PER"), ("Aquitel", "ORG"), settles=True), "Bo")
+        page.get_by_role("link", name="Set up").click()
+        page.get_by_role("button", name="Add a relation").click()
+        page.locator(".form input").first.fill("owns")
+        page.get_by_role("link", name="Review").click()
+        expect(page.locator("#notices")).to_contain_text("not saved yet")
+        page.get_by_role("link", name="Set up").click()
+        page.get_by_role("button", name="Save the types").click()
+        expect(page.locator(".saving.pending")).to_have_count(0)
+        page.get_by_role("link", name="Review").click()
+        page.get_by_role("button", name="Change").first.click()
+        expect(page.locator(".statement", has_text="owns")).to_be_visible()
+        press(page, "Escape")
+        page.get_by_role("button", name="Change").last.click()
+        expect(page.locator(".drawn")).to_have_text(["PER", "ORG"])
+
+
+def test_unsaved_marks_outlive_a_change_of_view_and_of_the_types(page, serve):
+    with serve(["Hier, Claire Morel dirige Aquitel.", "Il pleut."]) as (project, url):
+        correct(page, url, "morel")
+        word(page, "dirige").click(modifiers=["Control"])
+        press(page, "3")
+        marks = page.locator(".tag").all_inner_texts()
+        expect(page.get_by_role("button", name="dirige: LOC", exact=True)).to_be_visible()
+        page.get_by_role("link", name="Progress").click()
+        page.get_by_role("link", name="Ask").click()
+        with page.expect_response("**/api/schema"):
+            schema = project.path / "schema.toml"
+            schema.write_text(schema.read_text("utf-8").replace("heads a firm", "runs a firm"), "utf-8")
+        page.wait_for_event("response", lambda response: response.url.endswith("/api/state"))
+        expect(page.locator(".tag")).to_have_text(marks)
+        page.get_by_role("button", name="Undo the last change").click()
+        expect(page.locator(".tag")).to_have_count(len(marks) - 1)
+
+
+def test_an_open_tab_sends_what_a_closed_one_kept(page, serve):
+    with serve(articles(3)) as (project, url):
+        page.goto(f"{url}/#progress")
+        with page.context.new_page() as other:
+            other.goto(url)
+            expect(other.locator(".statement").first).to_be_visible()
+            other.route("**/api/answers", lambda route: route.abort())
+            press(other, "n")
+            expect(other.locator("#saved")).to_have_attribute("data-state", "kept")
+        page.wait_for_function("() => !Object.keys(localStorage).some((key) => key.includes('outbox'))")
+        assert project.log.count() == 1
 
 
 def test_every_kind_of_answer_to_a_pair_on_an_azerty_keyboard(page, serve):
@@ -244,6 +339,7 @@ def test_two_annotators_with_links_settle_a_disagreement(browser, serve):
 def test_the_servers_messages_come_in_the_pages_language(browser, serve):
     files = {"vieux.doc": b"\xd0\xcf", "abîmé.pdf": b"%PDF", "archive.zip": b"PK", "cassé.jsonl": b"{"}
     with serve(articles(1)) as (project, url), watched_page(browser, locale="fr-FR") as page:
+        project.log.append(pair_reply(project, articles(1)[0].text, ("Claire Morel", "PER"), ("Aquitel", "ORG")), "a")
         page.goto(f"{url}/#setup")
         dropped = [{"name": name, "mimeType": "", "buffer": content} for name, content in files.items()]
         page.locator("input[type=file]").set_input_files(dropped)
@@ -255,6 +351,10 @@ def test_the_servers_messages_come_in_the_pages_language(browser, serve):
                 "« vieux.doc » est d’un",
             ]
         )
+        with page.expect_download():
+            page.locator("main select").last.select_option("brat")
+            page.get_by_role("button", name="Télécharger").last.click()
+        expect(page.locator("main .notice").last).to_contain_text("Le fichier est prêt.")
         page.get_by_role("button", name="Ajouter une relation").click()
         page.get_by_role("button", name="Enregistrer les types").click()
         expect(page.locator("#notices")).to_contain_text("Chaque type doit avoir un nom")

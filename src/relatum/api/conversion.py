@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 from relatum.document import Document
 from relatum.formats import read_documents, write_documents
 from relatum.formats.reading import read_objects
+from relatum.formats.writing import among_documents
 from relatum.progress import track
 from relatum.project import is_project
 
@@ -66,7 +68,10 @@ def convert(
     documents = read(inputs, from_format, text_column=text_column, exclude=out)
     if out is None or str(out) == "-":
         return write_documents(documents, None, to_format)
-    return write_documents(track(documents, "Converting"), Path(out), to_format)
+    folders = [path.resolve() for path in paths_among(inputs) if not is_project(path)]
+    is_inside = not set(folders).isdisjoint(Path(out).resolve().parents)
+    with among_documents(Path(out)) if is_inside else nullcontext():
+        return write_documents(track(documents, "Converting"), Path(out), to_format)
 
 
 def lone_project(inputs: Inputs) -> Path | None:

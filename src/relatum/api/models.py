@@ -55,8 +55,14 @@ def train(
     else:
         documents = _labelled(inputs, "training")
         schema = infer_schema(documents)
-        held_out = [] if dev is None else _labelled(dev, "development")
-        model = fit_model(respell(documents, schema), schema, options, respell(held_out, schema))
+        held_out = [] if dev is None else respell(_labelled(dev, "development"), schema)
+        labels = {entity.label for document in held_out for entity in document.entities or []}
+        if labels and all(schema.kind_of(label) is None for label in labels):
+            raise InputError(
+                f"The development data has the types {', '.join(sorted(labels))}, and the training data "
+                f"{', '.join(schema.entity_names)}. Give both the same, or leave --dev out."
+            )
+        model = fit_model(respell(documents, schema), schema, options, held_out)
     if out is not None:
         model.save(Path(out))
         log.info("Saved the model in %s.", out)

@@ -21,6 +21,7 @@ from relatum.formats.source import Source
 Member = tuple[str, int, Callable[[], Any]]  # its name, its size, and how to open it
 
 _FAULTS = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, OSError, RuntimeError, ValueError, OverflowError)
+_UTF8_NAME = 0x800
 _FIX = "Unpack it yourself and give the folder."
 
 
@@ -69,7 +70,9 @@ def _members(source: Source) -> Iterator[Iterator[Member]]:
 
 
 def _name(entry: zipfile.ZipInfo) -> str:
-    """macOS writes names in UTF-8 without saying so."""
+    """macOS writes names in UTF-8 without saying so, and Windows in Western Europe in its old DOS code page."""
+    if entry.flag_bits & _UTF8_NAME:
+        return entry.filename
     with suppress(UnicodeError):
         return entry.filename.encode("cp437").decode()
-    return entry.filename
+    return entry.filename.encode("cp437", "replace").decode("cp850")

@@ -12,8 +12,9 @@ from relatum.formats.checks import shown
 TEXT_NAMES = ("text", "texte", "texto")
 OTHER_TEXT_NAMES = (
     *("body", "content", "full text", "article", "sentence", "abstract", "corps", "contenu", "phrase", "resume"),
-    *("cuerpo", "contenido", "articulo", "frase", "oracion", "resumen"),
+    *("texte integral", "cuerpo", "contenido", "articulo", "frase", "oracion", "resumen", "texto completo"),
 )
+SUMMARY_NAMES = ("abstract", "resume", "resumen")  # these are the text only if no other column has much more
 EVIDENT_RATIO = 2  # the text column has this many times the words of any other
 WORDS_COUNTED = 100_000  # of one cell
 
@@ -42,6 +43,8 @@ def text_column(rows: Sequence[Mapping[str, Any]], named: str | None) -> str:
         for column, cell in row.items():
             words[column] += len(cell.split(maxsplit=WORDS_COUNTED)) if isinstance(cell, str) else 0
     known = [column for column in columns if plain_name(column) in OTHER_TEXT_NAMES and words[column]]
+    most = max(words.values(), default=0)
+    known = [c for c in known if plain_name(c) not in SUMMARY_NAMES or words[c] * EVIDENT_RATIO > most]
     prose = [column for column in columns if words[column] >= 3 * len(rows)]
     candidates = sorted(
         [c for c in known if words[c] >= 3 * len(rows)] or prose or known, key=words.__getitem__, reverse=True
@@ -52,5 +55,6 @@ def text_column(rows: Sequence[Mapping[str, Any]], named: str | None) -> str:
         raise Invalid(f'"text" is missing. Add it, or give --text-column one of: {choices}.')
     close = [column for column in candidates if words[column] * EVIDENT_RATIO > words[candidates[0]]]
     if len(close) > 1:
-        raise Invalid(f"the text could be in {' or '.join(map(shown, close[:20]))}. Choose with --text-column.")
+        either = " or ".join(map(shown, close[:20]))
+        raise Invalid(f"the text could be in {either}. Choose with --text-column, or name that column 'text'.")
     return close[0]

@@ -10,12 +10,16 @@ from relatum.formats.checks import shown
 from relatum.formats.columns import plain_name
 from relatum.formats.source import Source
 
-_DATE_KEY = re.compile(r"\b(date|fecha|published|pubdate|datetime)\b")
-_PUBLICATION_KEY = re.compile(
-    r"(date|fecha|pubdate|datetime|published|publication|publicacion|parution|publish|de|at| )+"
+_DATE_KEY = re.compile(
+    r"\b(date|fecha|published|pubdate|datetime|publie le|publicado el|created at|publication year)\b"
 )
+_PUBLICATION_WORDS = """
+    date fecha pubdate datetime published publication publicacion parution publish pub publie publicado post article
+    web first created year de le el at
+"""
+_PUBLICATION_KEY = frozenset(_PUBLICATION_WORDS.split())
 _UNCLEAR = "Dates kept as written, having no single reading (write them as 2026-03-02)"
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(T|$)")
+_ISO = re.compile(r"\d{4}(-\d\d)?$|\d{4}-\d\d-\d\d(T|$)")
 _NUMBERS = re.compile(r"\s*(\d\d?)[/-](\d\d?)[/-]\d{4}\b")
 # As spreadsheets write it: 25/03/26, 25.03.26, 25-mars-26. In 26-03-25 the year could come first.
 _SHORT_YEAR = re.compile(r"^(\s*\d\d?(?:/\d\d?/|\.\d\d?\.|[- /][^\W\d_]{3,10}\.?[- /]))(\d\d)(?![\d:])")
@@ -33,6 +37,7 @@ _FILLERS = """
 
 def with_iso_dates(meta: dict[str, Any], source: Source) -> dict[str, Any]:
     """The metadata with its dates normalised, and the date of publication also under `date`."""
+    published = []
     for key, written in list(meta.items()):
         if not (isinstance(written, str) and written and is_date_key(key)):
             continue
@@ -41,8 +46,10 @@ def with_iso_dates(meta: dict[str, Any], source: Source) -> dict[str, Any]:
             if iso is None:
                 source.note(_UNCLEAR, example=f"{shown(written)} in {source.name}")
             meta = meta | {key: iso or written}
-        if "date" not in meta and _PUBLICATION_KEY.fullmatch(plain_name(key)):
-            meta = meta | {"date": meta[key]}
+        if _PUBLICATION_KEY.issuperset(plain_name(key).split()):
+            published.append(key)
+    if published and "date" not in meta:  # when a record was created says least
+        meta = meta | {"date": meta[min(published, key=lambda key: "created" in plain_name(key))]}
     return meta
 
 
@@ -69,6 +76,7 @@ def iso_date(text: str, day_first: bool | None = None) -> str | None:
         day_first = False
     elif re.match(r"\s*\d\d?\.\d", text):
         day_first = True  # nobody writes the month first with full stops
+    text = re.sub(r" (à|a las?) (?=\d)", " ", text)
     words = re.sub(r"[^\W\d_]{2,}", lambda word: word[0] if word[0].isascii() else plain_name(word[0]), text)
     # Two different defaults show up a missing day or month, and the two orders an ambiguous date.
     attempts = [(day_first is not False, datetime(2000, 1, 1)), (day_first is True, datetime(2004, 3, 3))]

@@ -22,7 +22,7 @@ from relatum.document import (
 )
 from relatum.errors import Invalid
 from relatum.formats.checks import at, check_kinds, check_spans, checked, identifier, shown, whole
-from relatum.formats.columns import text_column
+from relatum.formats.columns import OTHER_TEXT_NAMES, TEXT_NAMES, plain_name, text_column
 from relatum.formats.dates import with_iso_dates
 from relatum.formats.export import Export
 from relatum.formats.records import Record, json_line
@@ -72,6 +72,29 @@ def as_json(row: Record) -> Record:
 def claims(record: Record) -> bool:
     entities = record.get("entities")
     return isinstance(entities, list) and any(isinstance(entity, dict) and "spans" in entity for entity in entities)
+
+
+def unwrapped(record: Record, text_key: str | None) -> Iterator[tuple[str, Record]]:
+    """A web service's answer as plain records, each with its place in it.
+
+    `{"status": "ok", "articles": [...]}` gives the articles, and WordPress's `{"rendered": ...}` its text.
+    """
+    record = _rendered(record)
+    lists = [v for key, v in record.items() if key not in KEYS and v and type(v) is list and type(v[0]) is dict]
+    names = {*TEXT_NAMES, *OTHER_TEXT_NAMES, plain_name(text_key or "")}
+    is_wrapper = len(lists) == 1 and not any(plain_name(key) in names or _is_prose(v) for key, v in record.items())
+    if is_wrapper and _OBJECT.issuperset(map(type, lists[0])) and any(map(_is_prose, _rendered(lists[0][0]).values())):
+        yield from ((f" (item {number})", _rendered(item)) for number, item in enumerate(lists[0], 1))
+    else:
+        yield "", record
+
+
+def _rendered(record: Record) -> Record:
+    return {key: value.get("rendered", value) if type(value) is dict else value for key, value in record.items()}
+
+
+def _is_prose(value: object) -> bool:
+    return isinstance(value, str) and len(value.split(maxsplit=3)) > 2
 
 
 def parse(record: Record, source: Source) -> Document:

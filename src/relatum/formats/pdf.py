@@ -1,6 +1,7 @@
 """PDF: printed lines joined into paragraphs again. `meta["pages"]` has the offset at which each page starts."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -11,13 +12,15 @@ from relatum.document import Document
 from relatum.errors import InputError
 from relatum.formats.pdf_pages import read_pages
 from relatum.formats.source import Source
+from relatum.text.markup import FOOTNOTE
 from relatum.text.sentences import UNFINISHED
 
 _PAGE_NUMBER = re.compile(r"(?i)[-–— ]*(page|p[aá]g(ina)?|p)?[. ]*\d{1,4}( ?(/|sur|of|de) ?\d{1,4})?[-–— ]*")
 _BULLET = re.compile(r"[•▪◦·*–—-] |\d{1,2}[.)] ")
-_ENDS_SENTENCE = re.compile(r"[.!?…:]\s?[»”\")]?$")
+_ENDS_SENTENCE = re.compile(rf"[.!?…:]\s?[»”\")]?(?:{FOOTNOTE})?$")
 _HYPHENATED_PREFIXES = ("ex", "vice", "non", "porte", "demi", "self", "peut", "celui", "celle", "lui", "sous")
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")  # what a font without a character map gives
+USUAL_WIDTH = 90  # characters in a line of prose
 
 
 @dataclass(frozen=True)
@@ -89,9 +92,10 @@ def _joined(pages: list[list[Line]]) -> tuple[str, list[int]]:
     steps = [a.bottom - b.bottom for a, b in pairwise(lines) if a.bottom > b.bottom]
     usual_step = median_low(steps) if steps else 0
     compounds = {word.lower() for line in lines for word in re.findall(r"\b\w+-\w+", line.text)}
+    wrapped = [number for number, following in enumerate(lines[1:]) if following.text[:1].islower()]
     pieces = []
     for number, (line, following) in enumerate(pairwise(lines)):
-        width = max(len(near.text) for near in lines[max(number - 2, 0) : number + 3] if _same_size(line, near))
+        width = _column_width(lines, number, wrapped)
         broken, rest = re.search(r"\b(\w+)-$", line.text), re.match(r"\w+", following.text)
         if line.is_cut_off:
             pieces.append(f"{line.text}\n\n")
@@ -110,11 +114,21 @@ def _joined(pages: list[list[Line]]) -> tuple[str, list[int]]:
     return "".join(pieces), starts
 
 
+def _column_width(lines: list[Line], number: int, wrapped: list[int]) -> float:
+    """In characters. The items of a list are as long as each other, so there the nearest prose shows it."""
+    line, place = lines[number], bisect_left(wrapped, number)
+    width = max(len(near.text) for near in lines[max(number - 2, 0) : number + 3] if _same_size(line, near))
+    prose = wrapped[max(place - 1, 0) : place + 1]
+    if line.text.isupper() or any(abs(other - number) <= 2 for other in prose):
+        return width
+    return max([width, *(len(lines[other].text) for other in prose)] if prose else [width, USUAL_WIDTH])
+
+
 def _same_size(line: Line, other: Line) -> bool:
     return abs(line.height - other.height) <= 0.15 * abs(line.height)
 
 
-def _ends_paragraph(line: Line, following: Line, width: int, usual_step: float) -> bool:
+def _ends_paragraph(line: Line, following: Line, width: float, usual_step: float) -> bool:
     if line.stands_alone or following.stands_alone or _BULLET.match(following.text):
         return True
     if following.text[:1].islower() or line.text.endswith(",") or line.text.rpartition(" ")[2] in UNFINISHED:

@@ -16,7 +16,7 @@ from relatum.errors import InputError, Invalid
 from relatum.formats import jsonl
 from relatum.formats.catalogue import BY_SUFFIX, Format, format_named
 from relatum.formats.checks import at, checked, shown, unmarked
-from relatum.formats.recognition import recognise_file, recognise_record
+from relatum.formats.recognition import claimants, is_graph_export, recognise_file, recognise_record
 from relatum.formats.records import json_values
 from relatum.formats.source import STANDARD_INPUT, Reading, Source
 from relatum.formats.walking import ARCHIVES, sources, walk
@@ -93,6 +93,8 @@ def _read_file(source: Source, depth: int = 0, unpacked_so_far: Counter[str] | N
         try:
             if source.suffix in ARCHIVES:
                 yield from _read_archive(source, depth + 1, unpacked_so_far or Counter())
+            elif source.is_in_folder and source.suffix in (".html", ".csv", ".json") and is_graph_export(source):
+                source.note("Passed over, being graphs that relatum wrote", example=source.name)
             elif (format := source.reading.format or recognise_file(source)) is None or format.is_json:
                 yield from _read_records(source)
             else:
@@ -125,7 +127,7 @@ def _read_records(source: Source) -> Iterator[Document]:
 
 
 def _parsed_records(source: Source) -> Iterator[tuple[Format, Document]]:
-    values = json_values(source)
+    values = _plain_records(source)
     first, ahead = source.sample(values, 1), []
     if any(isinstance(value, dict) and "text" not in value for _, value in first):
         ahead = source.sample(values, SAMPLE_RECORDS)  # one record may not show which key holds the text
@@ -142,6 +144,17 @@ def _parsed_records(source: Source) -> Iterator[tuple[Format, Document]]:
                     yield format, _finished(format.module.parse(record, source), format)
         except InputError as error:
             source.report(error)
+
+
+def _plain_records(source: Source) -> Iterator[tuple[str, Any]]:
+    """An API's records, taken out of their wrapper and flattened. Those of a known format pass as they are."""
+    format, text_key = source.reading.format, source.reading.text_column
+    for place, value in json_values(source):
+        is_foreign = isinstance(value, dict) and "text" not in value and (format is None or format.name == "jsonl")
+        if is_foreign and (format or not claimants(value)):
+            yield from ((place + part, record) for part, record in jsonl.unwrapped(value, text_key))
+        else:
+            yield place, value
 
 
 def _finished(document: Document, format: Format) -> Document:

@@ -20,6 +20,11 @@ _OPENINGS = {
 }
 _CSV_HEADER = r'(?i)(?=.*[,;\t])("?[\w ]+"?[,;\t])*"?(text[eo]?|sentence|body|content)"?([,;\t]"?\w+"?)*\r?\n'
 _JSON = r'(\[\s*)?\{\s*"[^"\n]*"\s*:'
+_GRAPH_EXPORTS = (
+    r"(?s)<!doctype html>.*<title>relatum</title>",
+    r'\{"nodes": \[\s*(\{"id"|\])',
+    r"source,relation,target(,status,score,|\s*$)",
+)
 _JSON_FORMATS = [format for format in FORMATS.values() if format.is_json and format.name != "doccano-code-points"]
 
 
@@ -49,16 +54,25 @@ def recognise_file(source: Source) -> Format | None:
     return named or FORMATS["csv" if re.match(_CSV_HEADER, source.opening[:1000]) else "text"]
 
 
+def is_graph_export(source: Source) -> bool:
+    """Whether `graph` wrote this file, in one of the formats that documents also come in."""
+    return any(re.match(opening, source.opening[:1000]) for opening in _GRAPH_EXPORTS)
+
+
 def _unsupported(source: Source, suffix: str) -> InputError:
     fix = "Unpack it." if suffix in OTHER_ARCHIVES else "Save it as .docx, .pdf, .html, .csv or plain text."
     return InputError(f"{source.name}: relatum does not read {suffix} files. {fix}")
+
+
+def claimants(record: Record) -> list[Format]:
+    return [format for format in _JSON_FORMATS if format.module.claims(record)]
 
 
 def recognise_record(record: Record) -> Format:
     """The one format that claims the record. A record that none claims is taken as relatum's own."""
     if record.keys() <= jsonl.KEYS and jsonl.claims(record):
         return FORMATS["jsonl"]  # the usual case in a large archive, spared the other formats' tests
-    candidates = [format for format in _JSON_FORMATS if format.module.claims(record)]
+    candidates = claimants(record)
     if len(candidates) > 1:
         names = " or ".join(format.name for format in candidates)
         raise Invalid(f"this record could be {names}. Name its format with --from.")

@@ -65,6 +65,7 @@ class Source:
     name: str  # in messages
     id: str  # its path from the folder that the user gave
     reading: Reading
+    is_in_folder: bool = False  # rather than named by the user
 
     def __post_init__(self) -> None:
         self.place = self.name  # of the JSON record being parsed

@@ -81,7 +81,7 @@ def walk(folder: Path, name: Path, id: Path, reading: Reading, exclude: Path | N
             elif (main := _main_file(path)) and main.exists():
                 return
             elif stat.S_ISREG(status.st_mode) and _holds_documents(path):
-                yield Source(path, shown, _printable(id / relative), reading)
+                yield Source(path, shown, _printable(id / relative), reading, is_in_folder=True)
             elif (passed_over := passed_over + 1) <= NAMES_SHOWN:
                 examples.append(_printable(relative))
         except OSError as error:

@@ -11,13 +11,16 @@ from relatum.document import Document
 from relatum.errors import InputError
 from relatum.formats import limits
 from relatum.formats.source import Source
+from relatum.text.markup import raised
+from relatum.text.sentences import UNFINISHED
 
 with warnings.catch_warnings(action="ignore"):  # about proxies for its downloader, which is never used
     import trafilatura
 
 # trafilatura gives a short article up for the whole page, so what is surely not the article goes first.
 _AROUND_THE_ARTICLE = (
-    "//*[self::script[not(@type='application/ld+json')] or self::style or self::nav or self::aside or self::footer]",
+    "//*[self::script[not(@type='application/ld+json')] or self::style or self::nav or self::footer]",
+    "//aside[not(ancestor::article)]",
     "//script[string-length() - string-length(translate(., '<', '')) > 2000]",  # it would take quadratic time
     "//header[not(ancestor::article or ancestor::main or .//h1)]",
     "//*[@role='navigation' or @role='contentinfo']",
@@ -42,9 +45,7 @@ def read(source: Source) -> Iterator[Document]:
             element.drop_tree()
     for script in tree.xpath(f"//script[string-length() > {2 * BROKEN_JSON_END}]"):
         script.text = _searchable(script.text)
-    for paragraph in tree.xpath("//p[text()[normalize-space()] and not(.//br)]"):
-        paragraph.text = " ".join(paragraph.text_content().split())  # or a link would cut a short article's sentence
-        del paragraph[:]
+    _simplify(tree)
     headings = [" ".join(heading.text_content().split()) for heading in tree.iter("h1")]
     article: Any = trafilatura.bare_extraction(
         tree,
@@ -56,11 +57,42 @@ def read(source: Source) -> Iterator[Document]:
     )
     if article is None or not (article.text or "").strip():
         raise InputError(f"{source.name}: this page has no article text. If scripts draw it, print it to PDF instead.")
-    paragraphs = [line.strip() for line in article.text.split("\n") if line.strip()]
+    paragraphs = _paragraphs(article.text)
     if len(headings) == 1 and headings[0] not in " ".join(article.text.split()):
         paragraphs.insert(0, headings[0])
     meta = {key: getattr(article, key) for key in ("title", "date", "author", "url") if getattr(article, key)}
     yield Document("\n\n".join(paragraphs), source.id, meta)
+
+
+def _simplify(tree: Any) -> None:
+    """Leave the extractor only what a reader would see."""
+    for box in tree.xpath("//aside | //figure[figcaption]"):  # it would drop them, and they often state facts
+        box.tag = "div"
+    for caption in tree.iter("figcaption"):
+        caption.tag = "p"
+    for mark in tree.xpath("//sup[not(.//sup)]"):
+        mark.text = raised(mark.text_content())
+        del mark[:]
+    for paragraph in tree.xpath("//p[text()[normalize-space()] and not(.//br)]"):
+        paragraph.text = " ".join(paragraph.text_content().split())  # or a link would cut a short article's sentence
+        del paragraph[:]
+    for element in tree.iter():  # a line break in the source is a space
+        if "\n" in (element.text or "") and element.tag not in ("pre", "script") and isinstance(element.tag, str):
+            element.text = element.text.replace("\n", " ")
+        if "\n" in (element.tail or ""):
+            element.tail = element.tail.replace("\n", " ")
+
+
+def _paragraphs(text: str) -> list[str]:
+    """The lines, joined where a sentence plainly runs on, as it may after a `<br>`."""
+    groups: list[list[str]] = []
+    for line in (" ".join(line.split()) for line in text.split("\n") if line.strip()):
+        before = groups[-1][-1] if groups else "."
+        if (line[0].islower() and before[-1] not in ".!?:;…|") or before.rpartition(" ")[2] in UNFINISHED:
+            groups[-1].append(line)
+        else:
+            groups.append([line])
+    return [" ".join(lines) for lines in groups]
 
 
 def _searchable(metadata: str) -> str:

@@ -15,6 +15,7 @@ from relatum.document import Document
 from relatum.errors import InputError
 from relatum.formats import limits
 from relatum.formats.source import Source
+from relatum.text.markup import raised
 
 _NOTES = ("word/footnotes.xml", "word/endnotes.xml")
 _PROPERTIES = "docProps/core.xml"
@@ -61,8 +62,17 @@ def _parts(archive: zipfile.ZipFile, names: list[str], source: Source) -> list[A
 def _paragraphs(part: Any) -> Iterator[str]:
     etree.strip_elements(part, *_UNSEEN)
     paragraphs: dict[Any, list[str]] = {paragraph: [] for paragraph in part.iter("{*}p")}
+    aligned = part.iterfind(".//{*}r/{*}rPr/{*}vertAlign")
+    superscripts = {mark.getparent().getparent() for mark in aligned if "superscript" in mark.values()}
     for piece in part.iter("{*}t", *(f"{{*}}{name}" for name in _CHARACTERS)):
+        text = _CHARACTERS.get(piece.tag.rpartition("}")[2]) or piece.text or ""
         for paragraph in piece.iterancestors("{*}p"):  # the nearest: a text box has its own inside another
-            paragraphs[paragraph].append(_CHARACTERS.get(piece.tag.rpartition("}")[2]) or piece.text or "")
+            paragraphs[paragraph].append(raised(text) if piece.getparent() in superscripts else text)
             break
+    for row in part.iter("{*}tr"):  # a name and its role are often two cells
+        cells = [cell.findall("{*}p") for cell in row.iterchildren("{*}tc")]
+        if cells and all(len(own) == 1 for own in cells):
+            texts = ["".join(paragraphs[own[0]]) for own in cells]
+            paragraphs.update({own[0]: [] for own in cells})
+            paragraphs[cells[0][0]] = [" | ".join(filter(str.strip, texts))]
     return map("".join, paragraphs.values())

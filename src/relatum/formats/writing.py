@@ -3,7 +3,8 @@
 import gzip
 import hashlib
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from relatum.document import Document
@@ -36,6 +37,22 @@ def write_documents(documents: Iterable[Document], path: Path | None, format: st
     else:
         _write_file(documents, path, export)
     return export.losses()
+
+
+@contextmanager
+def among_documents(path: Path) -> Iterator[None]:
+    """Guard a file that is written into a folder of inputs. Only a receipt tells an earlier export from a document."""
+    receipt = path.with_name(f".{path.name}{RECEIPT}")
+    if path.is_file() and not (receipt.is_file() and _file_digest(path) == receipt.read_text()):
+        raise InputError(f"{path} is among the inputs, and would be lost. Choose another name, or delete it.")
+    yield
+    if path.is_file():
+        receipt.write_text(_file_digest(path))
+
+
+def _file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _format_for(path: Path | None, name: str | None) -> Format:

@@ -16,6 +16,7 @@ LONGEST_QUOTE = 1500  # characters; beyond it, only the surroundings of each men
 SURROUNDINGS = 300
 GAP = " […] "
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_ISO_PERIOD = re.compile(r"\d{4}(-\d\d){0,2}")
 META_KEYS = {
     "date": ("date", "published", "published_at", "publication_date", "date_publication", "fecha"),
     "title": ("title", "headline", "titre", "título", "titulo"),
@@ -35,8 +36,8 @@ class Source:
 
     @property
     def day(self) -> str | None:
-        """The date, if it is one that sorts."""
-        return self.date if self.date and _ISO_DAY.fullmatch(self.date) else None
+        """The date, if it is one that sorts. A year or a month stands for its first day."""
+        return f"{self.date}-01-01"[:10] if self.date and _ISO_PERIOD.fullmatch(self.date) else None
 
 
 class Mention(NamedTuple):

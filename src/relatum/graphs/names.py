@@ -8,6 +8,8 @@ from unicodedata import normalize
 
 import regex
 
+from relatum.text.markup import as_read
+
 
 class Kind(StrEnum):
     """The rules that an entity type's names follow, each with the labels that call for it."""
@@ -80,7 +82,7 @@ def names_people(label: str) -> bool:
 
 def tidy(text: str) -> str:
     """The name as it is shown: one Unicode form, on one line."""
-    shown = " ".join(normalize("NFC", text).split())
+    shown = " ".join(normalize("NFC", as_read(text)).split())
     return text if shown == text else shown
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from relatum.active.answers import agreement, disagreements
-from relatum.active.questions import Answer
+from relatum.active.questions import Answer, SentenceQuestion
 from relatum.document import Document, Span
 from relatum.errors import InputError
 from relatum.project.answer_log import not_undone
@@ -41,6 +41,7 @@ class Article:
 @dataclass(frozen=True)
 class Reviewed:
     card: Card
+    again: Card  # the same question with today's types, for changing the answer
     reply: Reply
     annotator: str
     at: str
@@ -110,7 +111,10 @@ def review(bench: Workbench, which: Listing, offset: int = 0, containing: str = 
     def shown(answer: Answer) -> Reviewed:
         entry, reply = stored[answer.id]
         card = to_card(replace(answer.question, audit=None), types).model_copy(update={"asked": reply.asked})
-        return Reviewed(card, reply, entry.annotator, entry.at, probabilities.get(answer.id))
+        question = replace(answer.question, relation_types=tuple(types.schema.relation_names))
+        if isinstance(question, SentenceQuestion):
+            question = replace(question, entity_types=tuple(types.schema.entity_names))
+        return Reviewed(card, to_card(question, types), reply, entry.annotator, entry.at, probabilities.get(answer.id))
 
     pairs = [(*names, f1, shared) for names, (f1, shared) in agreement(answers).items()]
     return Review([list(map(shown, group)) for group in groups[offset : offset + RESULTS]], len(groups), pairs)

@@ -1,16 +1,14 @@
 """Matching imported labels to a project's types, however they were spelled, and even if names came with none."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from relatum.document import UNTYPED, Document, Entity
 from relatum.errors import InputError
-from relatum.graphs.names import unaccented
 from relatum.models.base import Model
 from relatum.project.type_ids import Types
-from relatum.schema import Schema, label_key
+from relatum.schema import Schema, loose_key
 
 Role = tuple[str, str]  # a relation's label, and "head" or "tail"
 
@@ -22,15 +20,11 @@ def other_spellings(used: Schema, types: Types) -> dict[tuple[str, str], str]:
         meant = defaultdict(set)
         for kind in getattr(types.schema, section):
             for spelling in (kind.name, *kind.display.values()):
-                meant[_loose(spelling)].add(kind.name)
+                meant[loose_key(spelling)].add(kind.name)
         for kind in getattr(used, section):
-            if not types.find(section, kind.name) and len(names := meant[_loose(kind.name)]) == 1:
+            if not types.find(section, kind.name) and len(names := meant[loose_key(kind.name)]) == 1:
                 found[section, kind.name] = min(names)
     return found
-
-
-def _loose(label: str) -> str:
-    return re.sub(r"(?<=\w)[\s_'’-]+(?=\w)", " ", unaccented(label_key(label)))
 
 
 def lacks_types(documents: Sequence[Document], schema: Schema) -> bool:

@@ -269,7 +269,8 @@ class Project:
         documents = respell(given, types.schema, spellings)
         if matching.lacks_types(documents, types.schema):
             documents = matching.with_types(documents, types.schema, self.entity_finder())
-        used, labelled = labels.types_used(documents), list(zip(numbers, documents, strict=True))
+        used = labels.types_used(documents)
+        labelled = list(zip(numbers, respell(documents, used), strict=True))
         types, added.new_types = self._extend_schema(used)
         had_labels = self.database.value(select(func.max(tables.labels.c.id)))
         added.labelled = labels.store_labels(self.database, labelled, types, used, replacing)

@@ -15,15 +15,18 @@ def is_judged(document: Document) -> bool:
 def align(gold: Sequence[Document], predicted: Sequence[Document]) -> list[tuple[Document, Document]]:
     """Each judged gold document with the prediction for the same text, whatever their order.
 
-    Among documents with equal texts, equal ids go together, and the others keep their order.
+    Among documents with equal texts, equal ids go together, and the others keep their order. White space at the end,
+    such as a file's last line break, moves no offset and does not count.
     """
-    gold_ids = {(document.text, document.id) for document in gold}
+    gold_ids = {(document.text.rstrip(), document.id) for document in gold}
     waiting: dict[tuple[str, str | None], deque[Document]] = defaultdict(deque)
     for document in predicted:
-        waiting[document.text, document.id if (document.text, document.id) in gold_ids else None].append(document)
+        text = document.text.rstrip()
+        waiting[text, document.id if (text, document.id) in gold_ids else None].append(document)
     pairs, missing = [], []
     for number, document in enumerate(gold):
-        candidates = waiting.get((document.text, document.id)) or waiting.get((document.text, None))
+        text = document.text.rstrip()
+        candidates = waiting.get((text, document.id)) or waiting.get((text, None))
         prediction = candidates.popleft() if candidates else None
         if is_judged(document):
             if prediction is None:

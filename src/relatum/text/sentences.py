@@ -5,8 +5,10 @@ A wrong cut loses relations and a missed one costs little, so doubtful cuts are 
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise, takewhile
 
 from relatum.document import Span
+from relatum.text.markup import BLOCK_END, FOOTNOTE, SPACE, TAG
 
 # Words whose full stop does not end a sentence, even before a capital or a number.
 _TITLES = """
@@ -36,11 +38,14 @@ _UNFINISHED = """
 UNFINISHED = frozenset(_UNFINISHED.split())
 
 _BREAK = r"(?:\r\n|[\n\r\u2028])"
-_GAP = re.compile(r"""(?P<stop>[.!?…](?:[ \u00a0\u202f]?[»”)\]]|["’']){0,3})\s+|[\n\r\f\u2028\u2029]\s*""")
-_PARAGRAPH = re.compile(rf"(?>{_BREAK})[^\S\r\n]*{_BREAK}|[\f\u2029]")
+_GAP = re.compile(
+    rf"""(?P<stop>[.!?…](?:[ \u00a0\u202f]?[»”)\]]|["’']){{0,3}})(?:{FOOTNOTE}|</\w{{1,6}}>){{0,5}}(?:\s|{SPACE})+"""
+    rf"|(?:[\n\r\f\u2028\u2029]|{BLOCK_END})\s*"
+)
+_PARAGRAPH = re.compile(rf"(?>{_BREAK})[^\S\r\n]*{_BREAK}|[\f\u2029]|{BLOCK_END}")
 _LINE_BREAK = re.compile(_BREAK)
 _LAST_WORD = re.compile(r"(\w+) ?$")
-_NEXT_WORD = re.compile(r"""[«“"‘'¿¡(\[—–\-•*#\s]{0,6}(\w*)""")
+_NEXT_WORD = re.compile(rf"""(?:[«“"‘'¿¡(\[—–\-•*#>\s]|{TAG}){{0,6}}(\w*)""")
 _BULLET = re.compile(r"[-–—•*#]+\s|\d{1,2}[.)]\s")
 LONGEST_WRAPPED_LINE = 130
 
@@ -93,9 +98,17 @@ def _line_ends_sentence(text: str, gap: re.Match[str], next_word: str) -> bool:
     line = line.rstrip()
     if not line or next_word[:1].islower() or line[-1] in ",-'’(«" or line.split()[-1] in UNFINISHED:
         return False
-    next_line, *later = _LINE_BREAK.split(text[gap.end() : gap.end() + 2 * reach], maxsplit=2)
+    next_line, *later = _LINE_BREAK.split(text[gap.end() : gap.end() + 2 * reach], maxsplit=3)
     # A wrapped line is full: the next word would not have fitted in the width of its neighbours.
     width = max(len(line), len(next_line), len(earlier[-1]) if earlier else 0)
     is_full = 40 <= width <= LONGEST_WRAPPED_LINE and len(line) + len(next_word) + 4 >= width
-    shows_wrapping = line.lstrip()[0].islower() or bool(later and later[0][:1].islower())
+    shows_wrapping = line.lstrip("> \t")[:1].islower() or _wraps([next_line, *later])
     return not (is_full and (shows_wrapping or (len(line) >= 65 and next_word not in OPENERS)))
+
+
+def _wraps(lines: list[str]) -> bool:
+    """Whether a sentence plainly runs on from one of these lines to the next, before their paragraph ends."""
+    paragraph = takewhile(bool, (line.strip("> \t") for line in lines))
+    return any(
+        following[0].islower() or line.rpartition(" ")[2] in UNFINISHED for line, following in pairwise(paragraph)
+    )

@@ -81,6 +81,19 @@ def test_offsets_point_into_the_untouched_text(model, parts):
     assert all(entity.text == text[entity.start : entity.end] == entity.text.strip() for entity in found.entities)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<p><strong>Ma&euml;lle Torvic</strong> dirige&nbsp;<a href="https://example.org">Brelanor</a>.</p>',
+        "- Maëlle Torvic¹ dirige Brelanor[12].",
+    ],
+)
+def test_markup_changes_no_score_and_no_name_in_the_graph(model, text):
+    found, plain = model.extract_many([text, "Maëlle Torvic dirige Brelanor."])
+    assert found.text == text and found.relations == plain.relations != []
+    assert [node.name for node in relatum.graph([found]).nodes] == ["Maëlle Torvic", "Brelanor"]
+
+
 @pytest.mark.parametrize("texts", [["Il pleut.", float("nan")], [{"text": "x"}], {"text": ["x"]}, "x"])
 def test_what_is_no_list_of_texts_gets_a_message(model, texts):
     with pytest.raises(InputError, match="Give|Use"):

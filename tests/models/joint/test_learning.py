@@ -189,6 +189,11 @@ def test_the_one_word_that_tells_relations_apart_is_learned(small_encoder, epoch
     assert [facts(document) for document in found] == [[("Brest", point, "Lima")] for point in points]
 
 
+def test_development_data_of_other_types_is_refused_before_training(training_documents):
+    with pytest.raises(InputError, match="development data has the types Person, and the training data LOC, ORG, PER"):
+        relatum.train(training_documents, dev=[marked("[Ana|Person] rit.")])
+
+
 def test_only_tokenised_text_shows_which_full_stops_end_a_word(model):
     def stops(text, tokenised):
         (passage,) = split_passages(text, model.vocabulary, replace(model.settings.reading, tokenised=tokenised))

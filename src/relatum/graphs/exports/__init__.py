@@ -5,6 +5,8 @@ from pathlib import Path
 
 from relatum.errors import InputError
 from relatum.files import replacing
+from relatum.formats.recognition import is_graph_export
+from relatum.formats.source import Reading, Source
 from relatum.graphs.exports.documents import write_graphml, write_json, write_turtle
 from relatum.graphs.exports.followthemoney import write_followthemoney
 from relatum.graphs.exports.tables import NEO4J_FILES, write_csv, write_neo4j
@@ -34,6 +36,10 @@ def choose_format(path: Path, format: str | None = None) -> str:
     if format != "neo4j":
         if path.is_dir():
             raise InputError(f"{path} is a folder, and a graph in {format} is one file. Choose another name.")
+        if format in ("html", "csv", "json") and path.is_file() and path.stat().st_size:
+            with Source(path, str(path), "", Reading()) as earlier:  # documents come in these formats too
+                if not is_graph_export(earlier):
+                    raise InputError(f"{path} exists, and is not a graph. Choose another name, or delete it.")
     elif path.is_file() or any(entry.name not in NEO4J_FILES for entry in path.glob("*")):
         raise InputError(f"{path} exists and is not a folder of Neo4j import files. Choose another name.")
     return format

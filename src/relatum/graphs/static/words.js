@@ -53,9 +53,9 @@ const PHRASES = {
   ],
   correct: ["Merge or split this name", "Fusionner ou séparer ce nom", "Unir o separar este nombre"],
   correctHow: [
-    "Put one of these in the corrections file, complete it, and make the graph again.",
-    "Copiez l’un de ces blocs dans le fichier de corrections, complétez-le, puis refaites le graphe.",
-    "Copie uno de estos bloques en el archivo de correcciones, complételo y vuelva a crear el grafo.",
+    "Put one of these in a file beside this page (graph.corrections.toml for graph.html) or in the project’s folder, complete it, and make the graph again.",
+    "Copiez l’un de ces blocs dans un fichier à côté de cette page (graph.corrections.toml pour graph.html) ou dans le dossier du projet, complétez-le, puis refaites le graphe.",
+    "Copie uno de estos bloques en un archivo junto a esta página (graph.corrections.toml para graph.html) o en la carpeta del proyecto, complételo y vuelva a crear el grafo.",
   ],
   asserted: ["stated", "affirmé", "afirmado"],
   former: ["former", "ancien", "anterior"],

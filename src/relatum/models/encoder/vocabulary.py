@@ -15,6 +15,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from relatum.models.encoder.scripts import keep_scripts
+from relatum.text.markup import as_read
 
 TOKENIZER, TABLE, SCALES = "tokenizer.json", "embeddings.npy", "embedding-scales.npy"
 CACHED_WORDS = 30_000  # nearly all running text; more would let memory grow far into an archive
@@ -76,7 +77,8 @@ class Vocabulary:
         Corpora that were split into tokens write `l' eau ,` where raw text has `l’eau,`. Reading word
         by word gives a model the same input for both, and a literal `<s>` can never become special.
         """
-        word = normalize("NFC", word.encode("utf-8", "replace").decode()).replace("’", "'").replace("\u00ad", "")
+        word = normalize("NFC", as_read(word).encode("utf-8", "replace").decode())
+        word = word.replace("’", "'").replace("\u00ad", "")
         if word[:1].isalnum():
             ids = self.tokenizer.encode(f" {word}", add_special_tokens=False).ids
         else:

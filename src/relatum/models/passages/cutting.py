@@ -12,6 +12,7 @@ import numpy as np
 
 from relatum.document import Span, Spans, joined_spans
 from relatum.models.encoder.vocabulary import CACHED_WORDS, Encoded, Vocabulary
+from relatum.text.markup import as_read
 from relatum.text.sentences import split_sentences
 from relatum.text.windows import split_windows
 from relatum.text.words import split_words, words_touching
@@ -147,7 +148,8 @@ def _shapes(text: str, words: list[Span], tokenised: bool) -> np.ndarray:
 
 @lru_cache(CACHED_WORDS)
 def word_shape(word: str) -> int:
-    if not word[0].isalnum():
+    word = as_read(word)
+    if not word[:1].isalnum():
         return SIGN
     if not word.isalpha() and any(map(str.isdigit, word)):
         return 2 if word.isdigit() else 3

@@ -1,10 +1,11 @@
 // @ts-check
 // What every view shares.
+/** @import { Draft } from "./draft.js" */
 /** @import { Mention, Schema, State } from "./types" */
 import { typeKey } from "./keys.js";
 import { Outbox } from "./outbox.js";
 import { Queue } from "./queue.js";
-import { call, Refusal } from "./server.js";
+import { call, Refusal, sentenceQuery } from "./server.js";
 import { language, say } from "./texts/index.js";
 import { explained } from "./texts/messages.js";
 
@@ -18,6 +19,10 @@ export class App {
     this.unreachable = null;
     /** @type {string[]} shown until they are dismissed */
     this.errors = [];
+    /** @type {Map<string, Draft>} by sentence, the marks that are not saved yet; they outlive a change of view */
+    this.drafts = new Map();
+    /** @type {Schema | null} and so do edits of the types */
+    this.unsavedTypes = null;
     this.outbox = new Outbox({ changed, refused: (reason) => this.complain(say("refused", reason)) });
     this.queue = new Queue(this.outbox);
   }
@@ -29,7 +34,9 @@ export class App {
       const state = await call("state");
       const isEdited = state.schema !== this.schema.version;
       if (isEdited) this.schema = await call("schema");
-      if (isEdited || state.documents < this.state.documents) this.queue.startAfresh();
+      if (state.documents < this.state.documents) this.drafts.clear();
+      if (isEdited || state.documents < this.state.documents)
+        this.queue.startAfresh((card) => this.drafts.has(sentenceQuery(card.asked)));
       const { failure } = state.training;
       const isNew = failure && failure !== this.state.training.failure;
       if (isNew) this.complain(say("trainingFailed", explained(failure)));

@@ -91,7 +91,11 @@ export function drawDiagram(root, app, draft) {
   const words = boxes.map((box, index) => {
     const style = `left:${box.left}px;top:${tops[box.row]}px`;
     const touches = index && card.words[index - 1][1] === card.words[index][0];
-    return element("span", { class: touches ? "word touching" : "word", style, "data-word": index }, cut(card.words[index]));
+    return element(
+      "span",
+      { class: touches ? "word touching" : "word", style, "data-word": index },
+      cut(card.words[index]),
+    );
   });
   root.style.height = `${height}px`;
   fill(root, drawing, ...words, ...buttons.values());

@@ -8,6 +8,7 @@ import { action, div, element, fill, note, span } from "./dom.js";
 import { Draft } from "./draft.js";
 import { STATUS_KEYS } from "./keys.js";
 import { articleBox, statement, wordsOf } from "./sentence.js";
+import { sentenceQuery } from "./server.js";
 import { say } from "./texts/index.js";
 
 /** @typedef {{key: string, cap?: string, label: string | Node, run: () => unknown, pressed?: boolean}} Command */
@@ -18,7 +19,8 @@ import { say } from "./texts/index.js";
  * @returns {Part}
  */
 export function sentenceEditor(app, card, host) {
-  const draft = new Draft(card, host.start ?? card);
+  const place = sentenceQuery(card.asked);
+  const draft = app.drafts.get(place) ?? new Draft(card, host.start ?? card);
   const [diagram, panel, article] = [div("diagram"), div("selection"), articleBox(card)];
   /** @type {ReturnType<typeof drawDiagram> | undefined} */
   let drawn;
@@ -26,6 +28,7 @@ export function sentenceEditor(app, card, host) {
   let range = [0, 0];
   /** @type {Span[]} the earlier pieces of a name that has gaps */
   let pieces = [];
+  let hasChosenWords = false;
   /** @type {Mention | Link | null} */
   let active = null;
   /** @type {Mention | null} the entity that a new relation starts from */
@@ -36,7 +39,7 @@ export function sentenceEditor(app, card, host) {
 
   /** @param {Mention | Link | null} item */
   function select(item) {
-    [active, pieces] = [item, []];
+    [active, pieces, hasChosenWords] = [item, [], false];
     if (!entity()) origin = null;
     if (item && "spans" in item) range = [draft.extent(item)[1], draft.extent(item)[1]];
   }
@@ -44,7 +47,7 @@ export function sentenceEditor(app, card, host) {
   /** @param {number} word @param {boolean} extend */
   function moveTo(word, extend) {
     const to = Math.min(Math.max(word, 0), card.words.length - 1);
-    [active, origin, range] = [null, null, [extend ? range[0] : to, to]];
+    [active, origin, range, hasChosenWords] = [null, null, [extend ? range[0] : to, to], true];
   }
 
   /** @param {number} step */
@@ -166,18 +169,21 @@ export function sentenceEditor(app, card, host) {
     return [wordsOf(card, { type: "", spans }), types, rest];
   }
 
+  /** @param {() => void} end */
+  const closing = (end) => () => ((isOpen = false), app.drafts.delete(place), end());
+  let isOpen = true;
   /** @type {Command[]} */
   const always = [
-    { key: "Enter", cap: say("Enter"), label: say("complete"), run: () => host.answer(draft.content) },
+    { key: "Enter", cap: say("Enter"), label: say("complete"), run: closing(() => host.answer(draft.content)) },
     {
       key: "Shift Enter",
       cap: `⇧${say("Enter")}`,
       label: say("partial"),
-      run: () => host.answer({ ...draft.content, complete: false }),
+      run: closing(() => host.answer({ ...draft.content, complete: false })),
     },
     host.cancel
-      ? { key: "Escape", cap: say("Escape"), label: say("cancel"), run: host.cancel }
-      : { key: "S", label: say("skip"), run: () => host.answer({ skipped: true }) },
+      ? { key: "Escape", cap: say("Escape"), label: say("cancel"), run: closing(host.cancel) }
+      : { key: "S", label: say("skip"), run: closing(() => host.answer({ skipped: true })) },
     { key: "Space", cap: say("Space"), label: say("article"), run: article.toggle },
   ];
 
@@ -190,8 +196,13 @@ export function sentenceEditor(app, card, host) {
     return made;
   }
 
+  const undoing = commandButton({ key: "U", label: say("undoChange"), run: () => draft.undo() && select(null) });
+
   function draw() {
-    if (!diagram.isConnected) return;
+    if (!isOpen || !diagram.isConnected) return;
+    if (draft.past.length) app.drafts.set(place, draft);
+    else app.drafts.delete(place);
+    undoing.hidden = !draft.past.length;
     drawn = drawDiagram(diagram, app, draft);
     for (const [item, made] of drawn.buttons) {
       made.addEventListener("focus", () => active !== item && (select(item), drawSelection()));
@@ -260,7 +271,7 @@ export function sentenceEditor(app, card, host) {
       dragging = null;
       return draw();
     } else {
-      if (event.ctrlKey || event.metaKey) pieces.push(range);
+      if ((event.ctrlKey || event.metaKey) && hasChosenWords) pieces.push(range);
       moveTo(word, event.shiftKey);
     }
     drawSelection();
@@ -281,7 +292,7 @@ export function sentenceEditor(app, card, host) {
     div("prompt", element("h1", {}, say("sentencePrompt")), card.asked.audit && span("badge", say("audit"))),
     diagram,
     article.root,
-    div("dock", panel, div("row finish", ...always.map(commandButton))),
+    div("dock", panel, div("row finish", ...always.map(commandButton), undoing)),
   );
   let width = 0;
   const resizing = new ResizeObserver(

@@ -138,6 +138,7 @@ function drawState() {
   const lasting = [
     obstacle && reasonOf(obstacle) + (waiting ? ` ${say("answersKept", waiting)}` : ""),
     state.problem && explained(state.problem),
+    app.unsavedTypes && main.className !== "setup" && say("typesNotSaved"),
   ].flatMap((text) => text || []);
   if (shownNotices !== String([lasting, app.errors])) {
     shownNotices = String([lasting, app.errors]);
@@ -176,7 +177,9 @@ addEventListener("unhandledrejection", (event) => {
   if (event.reason.status) app.complain(event.reason.message);
   else app.refresh();
 });
-addEventListener("beforeunload", (event) => app.outbox.obstacle && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  if (app.outbox.obstacle || app.drafts.size || app.unsavedTypes) event.preventDefault();
+});
 addEventListener("pagehide", () => app.queue.leave());
 addEventListener("hashchange", show);
 // Or a file dropped beside the target would replace the page.
@@ -187,6 +190,7 @@ app.outbox.send();
 (async () => {
   for (;;) {
     await pause(app.state.extraction.running ? POLL_MS / 4 : POLL_MS);
+    app.outbox.adopt();
     await app.refresh();
   }
 })();

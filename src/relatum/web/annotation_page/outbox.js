@@ -5,6 +5,7 @@ import { afterPaint, caller, newToken, pause, Refusal, request } from "./server.
 
 const RETRY_MS = 700;
 const PATIENCE_MS = 20_000;
+const ABANDONED_MS = 5000;
 const NEVER_ACCEPTED = [413, 422];
 
 /** @typedef {{path: string, body: object, annotator: string}} Letter */
@@ -14,13 +15,26 @@ export class Outbox {
   constructor(listeners) {
     this.listeners = listeners;
     this.prefix = `relatum outbox ${caller.project} `;
-    const kept = Object.keys(localStorage).filter((key) => key.startsWith(this.prefix));
     /** @type {Map<string, Letter>} */
-    this.letters = new Map(kept.sort().map((key) => [key, JSON.parse(localStorage[key])]));
+    this.letters = new Map(this.kept(Infinity));
     /** @type {Refusal | null} why the oldest letter is still here */
     this.obstacle = null;
     this.clock = 0;
     this.sending = Promise.resolve();
+  }
+
+  /** The stored letters that were posted before a time. @param {number} time @returns {[string, Letter][]} */
+  kept(time) {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(this.prefix));
+    const old = keys.filter((key) => parseInt(key.slice(this.prefix.length)) < time);
+    return old.sort().map((key) => [key, JSON.parse(localStorage[key])]);
+  }
+
+  /** Send what a closed tab left behind. */
+  adopt() {
+    if (this.letters.size) return;
+    for (const [key, letter] of this.kept(Date.now() - ABANDONED_MS)) this.letters.set(key, letter);
+    if (this.letters.size) this.send();
   }
 
   /** @param {string} path @param {object} body */

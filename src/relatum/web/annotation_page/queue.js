@@ -2,6 +2,7 @@
 // The next questions are fetched ahead, so that a key never waits for the server.
 /** @import { Asked, Card, Content } from "./types" */
 /** @import { Outbox } from "./outbox.js" */
+import { withRemovals } from "./removals.js";
 import { afterPaint, call, newToken, pause, request } from "./server.js";
 
 const IN_HAND = 3; // more would be chosen before the answers that should guide them
@@ -17,7 +18,7 @@ export class Queue {
     this.outbox = outbox;
     /** @type {Card[]} */
     this.cards = [];
-    /** @type {{card: Card, content: Content, token: string}[]} */
+    /** @type {{card: Card, content: Content, tokens: string[]}[]} */
     this.history = [];
     /** @type {"ready" | "preparing" | "done" | "empty"} why there is no card, if there is none */
     this.state = "preparing";
@@ -30,11 +31,11 @@ export class Queue {
 
   /** @param {Card} card @param {Content} content */
   answer(card, content) {
-    const token = newToken();
-    this.history.push({ card, content, token });
+    const replies = withRemovals(card, content).map((reply) => ({ ...reply, token: newToken() }));
+    this.history.push({ card, content, tokens: replies.map((reply) => reply.token) });
     this.undone = undefined;
     this.cards = this.cards.filter((other) => other.key !== card.key);
-    this.outbox.post("answers", { ...content, token, asked: card.asked });
+    for (const reply of replies) this.outbox.post("answers", reply);
     // An answer on a whole sentence, or on a wrong name in it, makes its other questions stale.
     if (!card.asked.pair || content.wrong?.length) this.giveBack((other) => sameSentence(other.asked, card.asked));
     this.changed();
@@ -44,7 +45,7 @@ export class Queue {
   undo() {
     const last = this.history.pop();
     if (!last) return;
-    this.outbox.post("undo", { token: last.token });
+    for (const token of last.tokens) this.outbox.post("undo", { token });
     this.undone = last.content;
     this.putFirst([last.card]);
   }
@@ -62,9 +63,9 @@ export class Queue {
     if (keys.length) this.outbox.post("release", { keys });
   }
 
-  /** After a change to the documents, the types or who is answering. */
-  startAfresh() {
-    this.giveBack(() => true);
+  /** After a change to the documents, the types or who is answering. @param {(card: Card) => boolean} isKept */
+  startAfresh(isKept = () => false) {
+    this.giveBack((card) => !isKept(card));
     this.edition += 1;
     this.state = "preparing";
     this.changed();

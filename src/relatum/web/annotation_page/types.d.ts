@@ -123,6 +123,7 @@ export interface Hit {
 
 export interface Reviewed {
   card: Card;
+  again: Card;
   reply: Content & { token: string };
   annotator: string;
   at: string;

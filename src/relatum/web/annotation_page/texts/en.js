@@ -57,7 +57,8 @@ export const en = {
   emptyTitle: "Nothing to ask yet",
   emptyText: "The project needs some documents, and the types that you are looking for.",
   doneTitle: "Done: no question is left",
-  doneText: "Add documents to go on, or see how good the model is.",
+  doneText:
+    "Add documents to go on, or see how good the model is. To apply a new type to sentences that you have answered, change them under Review.",
   preparingTitle: "Reading your documents…",
   preparingText: "The next question will appear by itself.",
 
@@ -66,6 +67,7 @@ export const en = {
   editorHelp:
     "Select words by dragging, or with the arrows and Shift. Drag from one tag to another to link them. U undoes.",
   complete: "The sentence is complete",
+  undoChange: "Undo the last change",
   partial: "Right, but incomplete",
   wholeSentence: "Whole sentence",
   partlyDone: "Part of a sentence",
@@ -211,6 +213,8 @@ export const en = {
   removeType: "Remove this type",
   typeInUse: "These relations take only “{0}”: {1}. Change or remove them first.",
   saveTypes: "Save the types",
+  typesNotSaved: "Your changes to the types are not saved yet. Save them under Set up.",
+  leftOut: "The file is ready. Unlike jsonl, this format does not hold everything: {0}",
   typesHelp: "Renaming or removing a type loses no answer.",
   export: "Export",
   "graph export": "The graph",

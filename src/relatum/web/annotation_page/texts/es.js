@@ -58,7 +58,8 @@ export const es = {
   emptyTitle: "Aún no hay preguntas",
   emptyText: "El proyecto necesita documentos y los tipos que usted busca.",
   doneTitle: "Terminado: no quedan preguntas",
-  doneText: "Añada documentos para seguir, o vea la calidad del modelo.",
+  doneText:
+    "Añada documentos para seguir, o vea la calidad del modelo. Para aplicar un tipo nuevo a las frases ya respondidas, cámbielas en la pestaña Revisar.",
   preparingTitle: "Leyendo sus documentos…",
   preparingText: "La siguiente pregunta aparecerá sola.",
 
@@ -67,6 +68,7 @@ export const es = {
   editorHelp:
     "Seleccione palabras arrastrando, o con las flechas y Mayús. Arrastre de una etiqueta a otra para enlazarlas. U deshace.",
   complete: "La frase está completa",
+  undoChange: "Deshacer el último cambio",
   partial: "Correcta, pero incompleta",
   wholeSentence: "Frase completa",
   partlyDone: "Frase incompleta",
@@ -214,6 +216,9 @@ export const es = {
   removeType: "Quitar este tipo",
   typeInUse: "Estas relaciones solo admiten «{0}»: {1}. Cámbielas o quítelas antes.",
   saveTypes: "Guardar los tipos",
+  typesNotSaved: "Los cambios en los tipos aún no están guardados. Guárdelos en la pestaña Proyecto.",
+  leftOut:
+    "El archivo está listo. A diferencia de jsonl, este formato no lo contiene todo. Este es el detalle, en inglés: {0}",
   typesHelp: "Renombrar o quitar un tipo no hace perder ninguna respuesta.",
   export: "Exportar",
   "graph export": "El grafo",

@@ -58,7 +58,8 @@ export const fr = {
   emptyTitle: "Pas encore de question",
   emptyText: "Il faut au projet des documents, et les types que vous cherchez.",
   doneTitle: "Terminé : il ne reste aucune question",
-  doneText: "Ajoutez des documents pour continuer, ou voyez ce que vaut le modèle.",
+  doneText:
+    "Ajoutez des documents pour continuer, ou voyez ce que vaut le modèle. Pour appliquer un nouveau type aux phrases déjà traitées, modifiez-les dans l’onglet Relire.",
   preparingTitle: "Lecture de vos documents…",
   preparingText: "La prochaine question va s’afficher.",
 
@@ -67,6 +68,7 @@ export const fr = {
   editorHelp:
     "Sélectionnez des mots à la souris, ou avec les flèches et Maj. Glissez d’une étiquette à une autre pour les relier. U annule.",
   complete: "La phrase est complète",
+  undoChange: "Annuler la dernière modification",
   partial: "Juste, mais incomplète",
   wholeSentence: "Phrase complète",
   partlyDone: "Phrase incomplète",
@@ -131,7 +133,8 @@ export const fr = {
   auditCount: "{0} contrôle|{0} contrôles",
   curve: "Courbe d’apprentissage",
   curveAxes: "F1 sur les contrôles, selon le nombre de réponses",
-  curveHelp: "La courbe suppose les entités connues. Le tableau ci-dessous compte aussi celles qui sont manquées ou fausses.",
+  curveHelp:
+    "La courbe suppose les entités connues. Le tableau ci-dessous compte aussi celles qui sont manquées ou fausses.",
   noCurve: "La courbe apparaîtra quand il y aura assez de contrôles.",
   quality: "Qualité par relation",
   relation: "Relation",
@@ -216,6 +219,9 @@ export const fr = {
   removeType: "Retirer ce type",
   typeInUse: "Ces relations n’admettent que « {0} » : {1}. Modifiez-les ou retirez-les d’abord.",
   saveTypes: "Enregistrer les types",
+  typesNotSaved: "Vos modifications des types ne sont pas encore enregistrées. Enregistrez-les dans l’onglet Projet.",
+  leftOut:
+    "Le fichier est prêt. Contrairement à jsonl, ce format ne contient pas tout. Voici le détail, en anglais : {0}",
   typesHelp: "Renommer ou retirer un type ne fait perdre aucune réponse.",
   export: "Exporter",
   "graph export": "Le graphe",

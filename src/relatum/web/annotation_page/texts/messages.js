@@ -83,7 +83,7 @@ const MESSAGES = [
     "Un fichier du projet contient une erreur. Corrigez-le ; voici le détail, en anglais : $1",
     "Un archivo del proyecto tiene un error. Corríjalo; este es el detalle, en inglés: $1",
   ],
-  // Dropped files and exports
+  // Dropped files
   [
     /^(.+?): .*Run OCR/,
     "« $1 » ne contient que des images. Passez-le d’abord à la reconnaissance de texte (OCR).",
@@ -115,9 +115,9 @@ const MESSAGES = [
     "«$1» no contiene ningún documento legible.",
   ],
   [
-    /^(.*left (?:it )?out.*)$/,
-    "Ce format ne peut pas tout contenir, contrairement à jsonl. Voici le détail, en anglais : $1",
-    "Este formato no puede contenerlo todo, a diferencia de jsonl. Este es el detalle, en inglés: $1",
+    /^(.+?): .*--text-column/,
+    "Dans « $1 », on ne sait pas quelle colonne contient le texte. Nommez-la « texte ».",
+    "En «$1» no se sabe qué columna contiene el texto. Llámela «texto».",
   ],
 ];
 

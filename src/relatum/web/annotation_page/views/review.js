@@ -1,11 +1,12 @@
 // @ts-check
 /** @import { App } from "../app.js" */
-/** @import { Content, Part, Review, Reviewed } from "../types" */
+/** @import { Card, Content, Part, Review, Reviewed } from "../types" */
 import { action, button, div, element, fill, note, panel, span, table, tabs } from "../dom.js";
 import { sentenceEditor } from "../editor.js";
 import { pairQuestion } from "../pair.js";
+import { withRemovals } from "../removals.js";
 import { markedSentence, summary } from "../sentence.js";
-import { call, newToken } from "../server.js";
+import { call, newToken, sentenceQuery } from "../server.js";
 import { decimal, language, say } from "../texts/index.js";
 
 /** @param {App} app @returns {Part} */
@@ -41,27 +42,41 @@ export function reviewView(app) {
     return rows.length > 0 && panel(say("agreement"), table([say("annotators"), "F1", say("sharedQuestions")], rows));
   }
 
-  /** The new answer has the last word on its question. @param {Reviewed} item @param {Content} content */
-  function settle(item, content) {
-    app.outbox.post("answers", { ...content, settles: true, token: newToken(), asked: item.card.asked });
+  /** The new answer has the last word on its question. @param {Card} card @param {Content} content */
+  function settle(card, content) {
+    for (const reply of withRemovals(card, { ...content, settles: true }))
+      app.outbox.post("answers", { ...reply, token: newToken() });
     closeEditor();
     load();
   }
 
-  /** @param {Reviewed} item */
-  function edit(item) {
-    const answer = (/** @type {Content} */ content) => (content.skipped ? closeEditor() : settle(item, content));
-    const { card, reply } = item;
+  /**
+   * A sentence opens with all that is known of it by now. An audit must not show the model's guesses, and in a
+   * dispute the choice is between the answers as they were given.
+   * @param {Reviewed} item
+   */
+  async function edit({ again, reply }) {
+    const isAsGiven = again.asked.pair || again.asked.audit || which === "disputed";
+    /** @type {Card[]} */
+    const [card] = isAsGiven ? [again] : await call(`cards?${sentenceQuery(again.asked)}&whole=true`);
+    if (!stage.isConnected) return;
+    const answer = (/** @type {Content} */ content) => (content.skipped ? closeEditor() : settle(card, content));
+    editing?.close?.();
     editing = card.asked.pair
       ? pairQuestion(app, card, { answer })
-      : sentenceEditor(app, card, { answer, start: reply, cancel: closeEditor });
+      : sentenceEditor(app, card, { answer, start: isAsGiven ? reply : undefined, cancel: closeEditor });
     [scrolled, browsing.hidden] = [scrollY, true];
     fill(
       stage,
       editing.root,
-      div("last", action(say("Escape"), say("keepAsIs"), closeEditor), ...summary(app, card, reply).slice(0, 1)),
+      div("last", action(say("Escape"), say("keepAsIs"), keep), ...summary(app, card, reply).slice(0, 1)),
     );
     editing.shown?.();
+
+    function keep() {
+      if (!card.asked.pair) app.drafts.delete(sentenceQuery(card.asked));
+      closeEditor();
+    }
   }
 
   function closeEditor() {
@@ -90,7 +105,7 @@ export function reviewView(app) {
       div(
         "row",
         which !== "latest" &&
-          button("", () => settle(item, reply), say(which === "disputed" ? "thisIsRight" : "confirm")),
+          button("", () => settle(card, reply), say(which === "disputed" ? "thisIsRight" : "confirm")),
         button("", () => edit(item), say("change")),
         which === "latest" && button("quiet", withdraw, say("withdraw")),
       ),

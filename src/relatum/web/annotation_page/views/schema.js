@@ -5,28 +5,26 @@ import { button, div, element, fill, keycap, note, span } from "../dom.js";
 import { call } from "../server.js";
 import { language, LANGUAGES, say } from "../texts/index.js";
 
-/** Edits that are not saved yet, kept while other views are shown. @type {Schema | null} */
-let unsaved = null;
-
 /** @param {App} app @returns {Part} */
 export function schemaEditor(app) {
   const [lists, footer] = [div(""), div("row saving")];
-  let schema = unsaved ?? structuredClone(app.schema);
+  let schema = app.unsavedTypes ?? structuredClone(app.schema);
   /** @type {EntityType | undefined} */
   let opened;
 
   function edited() {
-    unsaved = schema;
+    app.unsavedTypes = schema;
     drawFooter();
   }
 
   function reset() {
-    [unsaved, opened, schema] = [null, undefined, structuredClone(app.schema)];
+    [app.unsavedTypes, opened, schema] = [null, undefined, structuredClone(app.schema)];
     draw();
   }
 
   async function save() {
     await call("schema", { version: schema.version, entities: schema.entities, relations: schema.relations });
+    app.errors = [];
     await app.refresh();
     reset();
   }
@@ -169,12 +167,12 @@ export function schemaEditor(app) {
   }
 
   function drawFooter() {
-    if (footer.classList.contains("pending") && unsaved) return;
-    footer.classList.toggle("pending", Boolean(unsaved));
+    if (footer.classList.contains("pending") && app.unsavedTypes) return;
+    footer.classList.toggle("pending", Boolean(app.unsavedTypes));
     fill(
       footer,
-      unsaved && button("primary", save, say("saveTypes")),
-      unsaved && button("", reset, say("cancel")),
+      app.unsavedTypes && button("primary", save, say("saveTypes")),
+      app.unsavedTypes && button("", reset, say("cancel")),
       note(say("typesHelp")),
     );
   }
@@ -182,6 +180,6 @@ export function schemaEditor(app) {
   draw();
   return {
     root: div("schema", lists, footer),
-    update: () => !unsaved && schema.version !== app.schema.version && reset(),
+    update: () => !app.unsavedTypes && schema.version !== app.schema.version && reset(),
   };
 }

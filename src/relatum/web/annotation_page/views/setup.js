@@ -12,6 +12,9 @@ const [LARGEST_UPLOAD, MOST_FILES] = [250e6, 20_000];
 /** @param {string} text from the server */
 const notice = (text) => div("notice", explained(text));
 
+/** @param {string} text from the server, on what an export's format could not hold */
+const remark = (text) => div("notice", say("leftOut", text));
+
 /** @param {App} app @returns {Part} */
 export function setupView(app) {
   if (!app.state.manages) return { root: message(say("setupTitle"), say("managersOnly")) };
@@ -172,7 +175,7 @@ function exportsPart(app) {
     const href = URL.createObjectURL(await response.blob());
     element("a", { href, download: response.headers.get("x-file-name") ?? "" }).click();
     URL.revokeObjectURL(href);
-    fill(outcome, ...JSON.parse(response.headers.get("x-left-out") ?? "[]").map(notice));
+    fill(outcome, ...JSON.parse(response.headers.get("x-left-out") ?? "[]").map(remark));
   }
 
   const rows = /** @type {const} */ (["graph", "facts", "labels"]).map((content) => {
