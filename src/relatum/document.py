@@ -89,6 +89,8 @@ class Document:
     entities: list[Entity] | None = None
     relations: list[Relation] | None = None
     judged: list[Judgement] | None = None
+    # Set by reading: it has no score, but stands among a model's results and may be one where little was found.
+    among_predictions: bool = field(default=False, compare=False, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if self.entities:
@@ -102,6 +104,12 @@ class Document:
         if self.entities is None:
             return []
         return [JudgedStretch((0, len(self.text)), None, () if self.relations is None else None)]
+
+    def is_predicted(self) -> bool:
+        """Only a model gives scores."""
+        entities, relations = self.entities or [], self.relations or []
+        has_scores = any(e.score is not None for e in entities) or any(r.score is not None for r in relations)
+        return has_scores or self.among_predictions
 
     def _repr_html_(self) -> str:
         from relatum.drawing import draw
@@ -141,6 +149,12 @@ def joined_spans(text: str, spans: Iterable[Span]) -> Spans:
         else:
             joined.append((start, end))
     return tuple(joined)
+
+
+def trimmed(text: str, span: Span) -> Span:
+    piece = text[span[0] : span[1]]
+    start = span[0] + len(piece) - len(piece.lstrip())
+    return start, start + len(piece.strip())
 
 
 def on_offer(label: str, types: Types) -> bool:

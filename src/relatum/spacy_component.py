@@ -74,7 +74,8 @@ def _span(doc: Doc, entity: Entity) -> Span | None:
 def _result(doc: Doc) -> Document:
     from relatum.formats.jsonl import from_record
 
-    return from_record(json.loads(doc.user_data[KEY])) if KEY in doc.user_data else Document(doc.text)
+    record = json.loads(doc.user_data.get(KEY, "{}"))
+    return from_record(record) if record.get("text") == doc.text else Document(doc.text)  # a slice copies the whole's
 
 
 def _relations(doc: Doc) -> list[SpanRelation]:

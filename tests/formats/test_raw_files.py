@@ -117,6 +117,7 @@ def test_other_keys_of_a_record_become_metadata(load):
         ("02/03/26", None),
         ("26-03-25", None),
         ("25 mars 14:30", None),
+        ("10 mars 12.30", None),
         ("02/03/2026", None),
         ("mars 2026", None),
         ("2026", None),
@@ -135,13 +136,49 @@ def test_an_earlier_date_settles_the_order_of_day_and_month(load):
 
 @pytest.mark.parametrize("key", ["pub_date", "post_date", "Publié le", "webPublicationDate", "first_publication_date"])
 def test_the_usual_names_for_a_date_of_publication(load, key):
-    (document,) = load("a.csv", f"text,created_at,date de naissance,{key}\nx,2025-01-01,1970-01-01,2 mars 2026")
+    (document,) = load(
+        "a.csv", f"text,created_at,publication_year,first_date,{key}\nx,2025-01-01,2026,1970-01-01,2 mars 2026"
+    )
     assert document.meta["date"] == "2026-03-02"
 
 
 @pytest.mark.parametrize("column", ["Texte intégral", "Papier"])
 def test_a_summary_is_not_taken_for_a_much_longer_text(load, column):
     assert load("a.csv", f"Titre;Résumé;{column}\nUn;Un nouveau poste ici;{PARAGRAPH}")[0].text == PARAGRAPH
+
+
+def test_a_summary_is_the_text_beside_a_long_list_of_authors(load):
+    assert load("a.csv", f"abstract;authors\nIt works well.;{'Ana Gil, ' * 9}")[0].text == "It works well."
+
+
+def test_a_short_post_is_not_taken_for_a_wrapper_of_its_comments(load):
+    posts = [{"message": text, "comments": [{"message": "Et un commentaire ici"}]} for text in (PARAGRAPH, "Bravo")]
+    assert [d.text for d in load("a.jsonl", "\n".join(map(json.dumps, posts)))] == [PARAGRAPH, "Bravo"]
+
+
+def test_markdown_loses_no_word_and_glues_none(load):
+    line = "Paul Morel[1] <Orvanel SA> <td>Ana</td><td>Gil</td>"
+    assert load("a.md", f"{line}\n\n[1]: https://example.org")[0].text.startswith(f"{line}\n")
+
+
+def test_a_pages_blocks_and_preformatted_lines_stay_apart(load):
+    blocks = ["Paul Morel deja Orvanel", "elDiario.es contrata a Ana Gil", "b) Luis Roca dirige Sodexi"]
+    body = "<h2>{}</h2><p>{}<br>{}</p><pre>De: <a>Ana Gil</a>\nPara: Luis Roca</pre>".format(*blocks)
+    (document,) = load("a.html", f"<article><p>{PARAGRAPH}</p>{body}</article>")
+    assert document.text.split("\n\n") == [PARAGRAPH, *blocks, "De: Ana Gil", "Para: Luis Roca"]
+
+
+@pytest.mark.parametrize("angle", [0, 90])
+def test_a_narrow_or_turned_pdf_keeps_its_sentence_and_its_digits(load, angle):
+    lines = ["Le groupe M6 emploie désormais", "Marie Durand, venue du G20 Sodexi", "France."]
+    pdf = FPDF()
+    pdf.add_page()
+    pdf.set_font("helvetica", size=11)
+    with pdf.rotation(angle, 100, 150):
+        for number, line in enumerate(lines):
+            pdf.text(100, 150 + 5 * number, line)
+    text = load("a.pdf", pdf.output())[0].text
+    assert text.split() == " ".join(lines).split() and (angle or "\n" not in text)
 
 
 def test_a_web_services_answer_gives_its_articles(load):
@@ -206,7 +243,7 @@ def test_markdown_keeps_its_shape_and_its_front_matter_is_metadata(load):
         "**Claire Morel** dirige _Aquitel_.",
         "[Claire Morel](https://example.org/a_(b)) dirige [**Aquitel**](/quienes-somos 'Site').",
         "[[Claire Morel]] dirige [[Aquitel SA|Aquitel]].",
-        "> Claire <b>Morel</b>[^1] dirige `Aquitel`\\.",
+        "> Claire ***Morel***[^1] dirige `Aquitel`\\.",
         "[Claire Morel][c] dirige&#32;Aquitel.\n\n[c]: https://example.org",
     ],
 )

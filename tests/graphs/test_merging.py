@@ -14,11 +14,15 @@ def groups(*markups, **options):
 @pytest.mark.parametrize(
     ("label", "names"),
     [
-        ("PER", ["Inés Roca", "INES ROCA", "Sra. Inés Roca", "doña Inés Roca", "Roca, Inés", "ROCA Inés"]),
+        (
+            "PER",
+            ["Inés Roca", "INES ROCA", "Sra. Inés Roca", "doña Inés Roca", "Roca, Inés", "ROCA Inés", "Inés <b>Roca"],
+        ),
         ("Person", ["Jean-Paul Morel", "M. Jean‑Paul Morel", "le docteur Jean Paul Mo\u00adrel"]),
         ("PER", ["Don Harlow", "DON HARLOW", "Mr. Don Harlow"]),
         ("ORG", ["Aquitel", "AQUITEL", "Aquitel S.A.", "aquitel SA", "l’Aquitel"]),
         ("ORG", ["SNCF", "S.N.C.F."]),
+        ("LOC", ["EEUU", "EE. UU.", "EE.UU."]),
         ("LOC", ["Saint-Étienne", "St Etienne"]),
         ("Concept", ["ﬁebre amarilla", "FIEBRE AMARILLA"]),
     ],
@@ -72,6 +76,10 @@ def test_different_or_doubtful_names_stay_apart(markup):
         ("PER", "Anne Le Goff", "Le Goff"),
         ("PER", "Iria Valdomar Quiroga", "Valdomar"),
         ("PER", "Iria Valdomar Quiroga", "Valdomar Quiroga"),
+        ("PER", "Iria Valdomar Quiroga", "Iria Valdomar"),
+        ("ORG", "La République en marche", "LREM"),
+        ("ORG", "Les Républicains", "LR"),
+        ("LOC", "Estados Unidos", "EE. UU."),
         ("ORG", "Société d’Études de l'Ouest", "S.E.O."),
         ("Concept", "enfermedad pulmonar obstructiva crónica", "EPOC"),
     ],
@@ -89,6 +97,16 @@ def test_titles_tell_two_people_with_one_surname_apart():
 def test_first_names_tell_them_apart_too():
     markup = "[Paul Morel|PER] et [Inés Morel|PER]. [Mme Morel|PER] salue [M. Morel|PER] et sa femme [Inés|PER]."
     assert groups(markup) == [["Paul Morel", "M. Morel"], ["Inés Morel", "Mme Morel", "Inés"]]
+
+
+def test_a_relative_in_an_opening_phrase_is_not_the_name_that_follows():
+    assert groups("[Paul Morel|PER] se tait. Selon son épouse, [Morel|PER] est las.") == [["Paul Morel", "Morel"]]
+
+
+def test_a_firm_is_not_its_own_subsidiary():
+    document = marked("[Aquitel Inc.|ORG], filiale d’[Aquitel SA|ORG]", [(0, "filiale_de", 1)])
+    (edge,) = relatum.graph([document, marked("[Aquitel|ORG]")]).edges
+    assert (edge.source.name, edge.source.mentions, edge.target.mentions) == ("Aquitel Inc.", 1, 2)
 
 
 def test_a_lone_surname_holds_only_in_its_document():

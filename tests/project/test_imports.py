@@ -1,11 +1,13 @@
 """Labels as people type them into a project, correct them, and take them out again."""
 
+import shutil
+
 import pytest
 from desk import SCHEMA
 from helpers import facts, marked
 
 import relatum
-from relatum.errors import InputError
+from relatum.errors import InputError, ModelError
 from relatum.project import Project
 from relatum.schema import EntityType, RelationType, Schema
 
@@ -46,6 +48,8 @@ def test_names_whose_types_nothing_tells_are_refused(tmp_path, sheet, small_enco
     desk = relatum.init(tmp_path / "desk", SCHEMA, start_from="", encoder=str(small_encoder))
     with pytest.raises(InputError, match="no type for 'Claire Morel'.*PER, ORG, LOC.*head_type"):
         relatum.add(desk, sheet(f"{CLAIRE},sues", types=""))
+    with pytest.raises(InputError, match="no type for 'Orla Fenwyck'"):
+        relatum.add(desk, sheet(f"{CLAIRE},dirige", f"{ORLA},sues", types=""))
     relatum.add(desk, sheet(f"{CLAIRE},dirige", types=""))
     assert [entity.label for entity in next(relatum.read(desk)).entities] == ["PER", "ORG"]
 
@@ -104,3 +108,49 @@ def test_a_projects_graph_includes_the_documents_that_no_extraction_has_read(des
     edges = {(edge.source.name, edge.label, edge.checked) for edge in relatum.graph(desk).edges}
     assert edges >= {("Inés Roca", "lives_in", False), ("Orla Fenwyck", "dirige", True)}
     assert "Claire Morel" not in {name for name, *_ in edges}
+
+
+def test_training_types_a_sheets_names_like_the_labels_beside_it(sheet, training_documents, small_encoder):
+    pairs = sheet("Anne Roy poursuit Aquitel.,Anne Roy,Aquitel,sues", types="")
+    model = relatum.train([*training_documents[:11], pairs], system="quick", encoder=small_encoder)
+    assert model.schema.entity_names == ["LOC", "ORG", "PER"]
+    assert (model.schema.relations[-1].head, model.schema.relations[-1].tail) == (("PER",), ("ORG",))
+
+
+@pytest.mark.parametrize("name", ["found.jsonl", "found.parquet"])
+def test_a_result_with_no_score_is_no_more_a_label_than_the_rest_of_its_file(desk, model, tmp_path, name):
+    relatum.convert(
+        model.extract_many(["Il pleut.", "Claire Morel dirige Aquitel.", "Il pleut sur le port."]), tmp_path / name
+    )
+    relatum.convert([marked("Il neige à [Vigo|LOC].")], tmp_path / "gold.jsonl")
+    added = relatum.add(desk, [tmp_path / name, tmp_path / "gold.jsonl"])
+    assert (added.predicted, added.labelled) == (3, 1)
+    relatum.convert(tmp_path / name, tmp_path / "tasks.jsonl", to_format="prodigy")
+    assert "accept" not in (tmp_path / "tasks.jsonl").read_text()
+
+
+def test_a_project_keeps_its_starting_model_wherever_it_goes(desk, tmp_path):
+    moved = desk.rename(tmp_path / "moved")
+    assert facts(relatum.load(moved).extract("Claire Morel dirige Aquitel."))
+    shutil.rmtree(moved / "starting-model")
+    with pytest.raises(ModelError, match="change start_from in .*settings.toml"):
+        relatum.load(moved)
+    with pytest.raises(ModelError, match="not a model"):
+        relatum.init(tmp_path / "other", SCHEMA, start_from=str(tmp_path / "nowhere"))
+    assert not (tmp_path / "other").exists()
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [("statut de la relation", "dirige;Démentie"), ("état", "dirige;denied"), ("note", "dirige--denied;vu")],
+)
+def test_a_denial_in_a_sheet_is_never_a_fact(tmp_path, header, cells):
+    rows = [f"phrase;sujet;objet;document;relation;{header}", "Ana nie diriger Acme et Vigo.;Ana;Vigo;a;non;"]
+    (tmp_path / "s.csv").write_text("\n".join([*rows, f";Ana;Acme;a;{cells}"]), "utf-8")
+    assert [(r.label, r.status) for r in next(relatum.read(tmp_path / "s.csv")).relations] == [("dirige", "denied")]
+
+
+def test_a_column_of_relations_that_is_not_read_is_named(tmp_path, caplog):
+    (tmp_path / "s.csv").write_text("phrase;personne;organisation;relation\nAna dirige Acme.;Ana;Acme;dirige")
+    assert [d.entities for d in relatum.read(tmp_path / "s.csv")] == [None]
+    assert "'relation' is not read as labels" in caplog.text

@@ -43,6 +43,14 @@ def test_case_and_word_by_word_spans_make_no_difference():
     assert predicted.entities[1].spans == ((0, 3), (4, 8))
 
 
+def test_nor_do_accents_underscores_or_a_space_at_the_edge_of_a_span():
+    gold, predicted = (
+        marked("[Ana |PER]de [Vigo|LOC]", [(0, "ne a", 1)]),
+        marked("[Ana|PER] de [Vigo|LOC]", [(0, "né_à", 1)]),
+    )
+    assert relation_counts(gold, predicted).f1 == 1
+
+
 def test_a_symmetric_relation_matches_either_way_and_counts_once():
     one_way, other_way = marked(TEXT, [(0, "near", 1)]), marked(TEXT, [(1, "near", 0)])
     both_ways = marked(TEXT, [(0, "near", 1), (1, "near", 0)])

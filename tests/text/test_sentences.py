@@ -34,7 +34,7 @@ WRAPPED = (
             "Le groupe de télécommunications Aquitel est une filiale de\n> Norvalis.",
         ],
         ["Il est né à Brest.³ ", "Paul vit à Lyon.[1][2] ", "Fin."],
-        ["<p>Claire Morel</p>", "<p>Elle part.&nbsp;", "<b>Paul</b> dirige<br>la société.</p>"],
+        ["<p>Claire Morel</p>", "<p>Elle part.&nbsp;", "<b>Paul</b> dirige<br>la société de<br>Brest<br>", "Fin</p>"],
         ["Tome vitamina D.\n", "Consulte a su médico."],
         ["It costs 3.5 million, see dravix.example.org for more."],
     ],

@@ -1,6 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from relatum.text.markup import as_read
 from relatum.text.windows import split_windows
 from relatum.text.words import split_words, words_touching
 
@@ -17,6 +18,10 @@ def test_elisions_and_hyphens_split_and_accents_do_not():
 def test_markup_and_footnote_marks_are_no_words():
     text = '- <a href="/x">Lef&egrave;vre</a>¹²&nbsp;n&#039;a.[1]\n> R&D <x> 3 m² - [1]'
     assert " ".join(words_of(text)) == "Lef&egrave;vre n &#039; a . R & D < x > 3 m ² - [ 1 ]"
+
+
+def test_two_cells_of_a_table_never_touch():
+    assert list(map(as_read, words_of("<tr><td>Paul</td><td>Orvanel</td></tr>"))) == ["Paul", "|", "Orvanel", "|"]
 
 
 def test_a_span_takes_every_word_that_it_touches():

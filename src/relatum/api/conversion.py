@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from relatum.document import Document
+from relatum.errors import InputError
 from relatum.formats import read_documents, write_documents
 from relatum.formats.reading import read_objects
 from relatum.formats.writing import among_documents
@@ -97,6 +98,8 @@ def _listed(inputs: Inputs) -> Sequence[Any]:
 
 
 def _several(inputs: Inputs) -> Iterable[Any]:
+    if hasattr(inputs, "columns"):  # going through it would give their names
+        raise InputError('A table cannot be read as it is. Give its rows, as in table.to_dict("records").')
     return [inputs] if isinstance(inputs, str | dict) or not isinstance(inputs, Iterable) else inputs
 
 

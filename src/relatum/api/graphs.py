@@ -69,8 +69,6 @@ def graph(
         else:
             raise InputError(f"The index {index} can only be made from files and folders that exist. Check the inputs.")
         result.schema = schema or result.schema
-        if format == "html" and not result.schema.entities:
-            result.schema = _bundled_types()
         if target:
             write_graph(result, target, format)
     if not result.nodes and selection.keeps_lone_nodes and not lone_project(inputs):
@@ -126,13 +124,6 @@ def project_graph(
     result = build_graph((notes_on(document, is_checked) for _, document in documents), corrections, selection)
     result.schema = types.schema
     return result
-
-
-def _bundled_types() -> Schema:
-    """Results do not name their model, but they mostly have the starter's types."""
-    from relatum.project.schema_file import bundled_schema
-
-    return bundled_schema("newsroom")
 
 
 @contextmanager

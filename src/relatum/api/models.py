@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from relatum.api.conversion import Inputs, Location, lone_project, paths_among, read
-from relatum.document import Document
+from relatum.document import UNTYPED, Document
 from relatum.errors import InputError, ModelError
 from relatum.files import recover
 from relatum.models.base import Model, RunOptions, TrainOptions
@@ -13,7 +13,7 @@ from relatum.models.folder import check_replaceable
 from relatum.models.systems import fit_model, load_model
 from relatum.progress import log
 from relatum.project import is_project
-from relatum.schema import infer_schema, respell
+from relatum.schema import Schema, infer_schema, respell
 
 STARTER = "starter"
 LANGUAGES = ("fr", "es", "en")
@@ -53,7 +53,7 @@ def train(
         with Project.open(project) as opened:
             model = opened.train(options)
     else:
-        documents = _labelled(inputs, "training")
+        documents = _typed(_labelled(inputs, "training"))
         schema = infer_schema(documents)
         held_out = [] if dev is None else respell(_labelled(dev, "development"), schema)
         labels = {entity.label for document in held_out for entity in document.entities or []}
@@ -96,6 +96,20 @@ def model_path(model: Location) -> Path:
     if not folder.exists():
         raise ModelError(f"There is no model at {folder}. Give a model folder, a project or `{STARTER}`.")
     return folder
+
+
+def _typed(documents: list[Document]) -> list[Document]:
+    """Beside labels with types, single pairs without any would teach a type of their own, which no name has."""
+    untyped = {n: d for n, d in enumerate(documents) if d.judged and any(e.label == UNTYPED for e in d.entities or [])}
+    if not untyped:
+        return documents
+    from relatum.project.matching import lacks_types, with_types
+
+    entities = infer_schema([d for n, d in enumerate(documents) if n not in untyped]).entities
+    if not lacks_types(list(untyped.values()), Schema(entities)):
+        return documents
+    typed = dict(zip(untyped, with_types(list(untyped.values()), Schema(entities), load(STARTER)), strict=True))
+    return [typed.get(number, document) for number, document in enumerate(documents)]
 
 
 def _labelled(inputs: Inputs, purpose: str) -> list[Document]:

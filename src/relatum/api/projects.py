@@ -1,12 +1,15 @@
 """Making a project, filling it, and asking where it stands."""
 
 import os
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
 from relatum.api.conversion import Inputs, Location, read
 from relatum.errors import SchemaError
+from relatum.files import replacing
 from relatum.formats import raise_if_unreadable
+from relatum.models.folder import check_replaceable, read_manifest
 from relatum.progress import log, track
 from relatum.project import SCHEMA, is_project
 from relatum.project.labels import types_used
@@ -17,6 +20,7 @@ from relatum.project.status import Status
 from relatum.schema import Schema
 
 IDS_SHOWN = 20
+STARTING_MODEL = "starting-model"
 
 
 def init(project: Location, schema: Location | Schema | None = None, **settings: object) -> Path:
@@ -26,10 +30,20 @@ def init(project: Location, schema: Location | Schema | None = None, **settings:
     The keywords are those of `settings.toml`.
     """
     chosen = checked_settings({key: value for key, value in settings.items() if value is not None}, "The settings")
-    if chosen.start_from not in ("", "starter"):
-        chosen = chosen.model_copy(update={"start_from": str(Path(chosen.start_from).resolve())})
-    with Project.create(Path(project), None if schema is None else find_schema(schema), chosen) as created:
+    path, types = Path(project), None if schema is None else find_schema(schema)
+    if chosen.start_from not in ("", "starter") and not is_project(path):
+        _copy_model(Path(chosen.start_from), path / STARTING_MODEL)
+        chosen = chosen.model_copy(update={"start_from": STARTING_MODEL})
+    with Project.create(path, types, chosen) as created:
         return created.path
+
+
+def _copy_model(model: Path, place: Path) -> None:
+    """The project keeps its own copy, so that it can be moved or backed up alone."""
+    read_manifest(model)
+    check_replaceable(place)
+    with replacing(place) as new:
+        shutil.copytree(model, new)
 
 
 def find_schema(source: Location | Schema) -> Schema:

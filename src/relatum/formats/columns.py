@@ -43,8 +43,10 @@ def text_column(rows: Sequence[Mapping[str, Any]], named: str | None) -> str:
         for column, cell in row.items():
             words[column] += len(cell.split(maxsplit=WORDS_COUNTED)) if isinstance(cell, str) else 0
     known = [column for column in columns if plain_name(column) in OTHER_TEXT_NAMES and words[column]]
-    most = max(words.values(), default=0)
-    known = [c for c in known if plain_name(c) not in SUMMARY_NAMES or words[c] * EVIDENT_RATIO > most]
+    if any(plain_name(column) in SUMMARY_NAMES for column in known):
+        small = {column: sum(_small_words(row.get(column)) for row in rows) for column in columns}
+        most = max(small.values())
+        known = [c for c in known if plain_name(c) not in SUMMARY_NAMES or small[c] * EVIDENT_RATIO >= most]
     prose = [column for column in columns if words[column] >= 3 * len(rows)]
     candidates = sorted(
         [c for c in known if words[c] >= 3 * len(rows)] or prose or known, key=words.__getitem__, reverse=True
@@ -58,3 +60,8 @@ def text_column(rows: Sequence[Mapping[str, Any]], named: str | None) -> str:
         either = " or ".join(map(shown, close[:20]))
         raise Invalid(f"the text could be in {either}. Choose with --text-column, or name that column 'text'.")
     return close[0]
+
+
+def _small_words(cell: object) -> int:
+    """Unlike prose, a list of authors has hardly any word in lower case."""
+    return sum(map(str.islower, cell.split(maxsplit=WORDS_COUNTED))) if isinstance(cell, str) else 0

@@ -13,16 +13,15 @@ from relatum.formats.source import Source
 _DATE_KEY = re.compile(
     r"\b(date|fecha|published|pubdate|datetime|publie le|publicado el|created at|publication year)\b"
 )
-_PUBLICATION_WORDS = """
-    date fecha pubdate datetime published publication publicacion parution publish pub publie publicado post article
-    web first created year de le el at
-"""
-_PUBLICATION_KEY = frozenset(_PUBLICATION_WORDS.split())
+_PUBLICATION_KEY = re.compile(
+    r".*\b(publication|publicacion|parution)\b.*"
+    r"|(date|fecha|pubdate|datetime|published|publish|pub|publie|publicado|post|article|created|de|le|el|at| )+"
+)
 _UNCLEAR = "Dates kept as written, having no single reading (write them as 2026-03-02)"
 _ISO = re.compile(r"\d{4}(-\d\d)?$|\d{4}-\d\d-\d\d(T|$)")
 _NUMBERS = re.compile(r"\s*(\d\d?)[/-](\d\d?)[/-]\d{4}\b")
 # As spreadsheets write it: 25/03/26, 25.03.26, 25-mars-26. In 26-03-25 the year could come first.
-_SHORT_YEAR = re.compile(r"^(\s*\d\d?(?:/\d\d?/|\.\d\d?\.|[- /][^\W\d_]{3,10}\.?[- /]))(\d\d)(?![\d:])")
+_SHORT_YEAR = re.compile(r"^(\s*\d\d?(?:/\d\d?/|\.\d\d?\.|[- /][^\W\d_]{3,10}\.?[- /]))(\d\d)(?![\d:]|[.h]\d)")
 _MONTHS = """
     january,janvier,janv,jan,enero,ene february,fevrier,fevr,fev,feb,febrero march,mars,mar,marzo
     april,avril,avr,apr,abril,abr may,mai,mayo june,juin,jun,junio july,juillet,juil,jul,julio
@@ -46,10 +45,10 @@ def with_iso_dates(meta: dict[str, Any], source: Source) -> dict[str, Any]:
             if iso is None:
                 source.note(_UNCLEAR, example=f"{shown(written)} in {source.name}")
             meta = meta | {key: iso or written}
-        if _PUBLICATION_KEY.issuperset(plain_name(key).split()):
+        if _PUBLICATION_KEY.fullmatch(plain_name(key)):
             published.append(key)
-    if published and "date" not in meta:  # when a record was created says least
-        meta = meta | {"date": meta[min(published, key=lambda key: "created" in plain_name(key))]}
+    if published and "date" not in meta:  # a bare year says least, and then when a record was created
+        meta = meta | {"date": meta[min(published, key=lambda k: (len(meta[k]) < 10, "created" in plain_name(k)))]}
     return meta
 
 

@@ -13,12 +13,6 @@ from relatum.formats.checks import marked_label, shown
 EXAMPLES_SHOWN = 3
 
 
-def is_predicted(document: Document) -> bool:
-    """Only a model gives scores."""
-    entities, relations = document.entities or [], document.relations or []
-    return any(e.score is not None for e in entities) or any(r.score is not None for r in relations)
-
-
 @dataclass
 class Export:
     format: Format

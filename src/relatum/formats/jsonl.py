@@ -66,7 +66,9 @@ def as_json(row: Record) -> Record:
             return value
         return json.loads(json_line(value), parse_constant=lambda _: None)
 
-    return {key: value if key in ("entities", "relations", "judged") else plain(value) for key, value in row.items()}
+    return {
+        str(key): value if key in ("entities", "relations", "judged") else plain(value) for key, value in row.items()
+    }
 
 
 def claims(record: Record) -> bool:
@@ -74,22 +76,17 @@ def claims(record: Record) -> bool:
     return isinstance(entities, list) and any(isinstance(entity, dict) and "spans" in entity for entity in entities)
 
 
-def unwrapped(record: Record, text_key: str | None) -> Iterator[tuple[str, Record]]:
-    """A web service's answer as plain records, each with its place in it.
-
-    `{"status": "ok", "articles": [...]}` gives the articles, and WordPress's `{"rendered": ...}` its text.
-    """
-    record = _rendered(record)
+def wrapped_records(record: Record, text_key: str | None) -> list[Record]:
+    """What a web service's answer holds, as in `{"status": "ok", "articles": [...]}`. Nothing if it is a record."""
     lists = [v for key, v in record.items() if key not in KEYS and v and type(v) is list and type(v[0]) is dict]
-    names = {*TEXT_NAMES, *OTHER_TEXT_NAMES, plain_name(text_key or "")}
-    is_wrapper = len(lists) == 1 and not any(plain_name(key) in names or _is_prose(v) for key, v in record.items())
-    if is_wrapper and _OBJECT.issuperset(map(type, lists[0])) and any(map(_is_prose, _rendered(lists[0][0]).values())):
-        yield from ((f" (item {number})", _rendered(item)) for number, item in enumerate(lists[0], 1))
-    else:
-        yield "", record
+    names = {"id", *TEXT_NAMES, *OTHER_TEXT_NAMES, plain_name(text_key or "")}
+    if len(lists) != 1 or any(plain_name(key) in names or _is_prose(v) for key, v in rendered(record).items()):
+        return []
+    return lists[0] if any(map(_is_prose, rendered(lists[0][0]).values())) else []
 
 
-def _rendered(record: Record) -> Record:
+def rendered(record: Record) -> Record:
+    """WordPress gives each text as `{"rendered": ...}`."""
     return {key: value.get("rendered", value) if type(value) is dict else value for key, value in record.items()}
 
 

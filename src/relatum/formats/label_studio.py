@@ -10,7 +10,7 @@ from relatum.errors import Invalid
 from relatum.formats.checks import UNNAMED, check_kinds, entity_named, identifier, marked_label, whole
 from relatum.formats.columns import text_column
 from relatum.formats.dates import with_iso_dates
-from relatum.formats.export import Export, is_predicted
+from relatum.formats.export import Export
 from relatum.formats.offsets import by_their_words
 from relatum.formats.records import Record, json_array
 from relatum.formats.source import Source
@@ -119,7 +119,7 @@ def _task(document: Document, export: Export) -> Record:
     )
     if document.entities is None:
         return {"data": data}
-    if is_predicted(document):
+    if document.is_predicted():
         export.lose("got {} document(s) with scores as predictions: submit them to make them labels")
         scores = [entity.score for entity in document.entities if entity.score is not None]
         prediction = {"result": to_result(document), "model_version": "relatum", "score": fmean(scores or [1])}

@@ -39,16 +39,18 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def _plain(paragraph: str, links: dict[str, Any]) -> str:
-    if not _MARKUP.search(paragraph) or paragraph.startswith("```"):
+    if not _MARKUP.search(paragraph) or "```" in paragraph:
         return paragraph
     return "".join(_words(_PARSER.parseInline(_FOOTNOTE_MARK.sub("", _WIKI_LINK.sub(r"\1", paragraph)), links)))
 
 
 def _words(tokens: list[Token]) -> Iterator[str]:
-    for token in tokens:
+    for before, token in zip([None, *tokens], tokens, strict=False):
         if token.children is not None:
             yield from _words(token.children)
-        elif token.type.endswith("break") or token.content.lower().startswith("<br") and token.type == "html_inline":
+        elif token.type.endswith("break"):
             yield "\n"
-        elif token.type != "html_inline":
+        elif before and before.type == "link_open" and re.fullmatch(r"\d{1,3}", token.content):
+            yield f"[{token.content}]"  # a footnote's number, which must not join the name before it
+        else:
             yield token.content

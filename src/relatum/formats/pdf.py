@@ -92,7 +92,7 @@ def _joined(pages: list[list[Line]]) -> tuple[str, list[int]]:
     steps = [a.bottom - b.bottom for a, b in pairwise(lines) if a.bottom > b.bottom]
     usual_step = median_low(steps) if steps else 0
     compounds = {word.lower() for line in lines for word in re.findall(r"\b\w+-\w+", line.text)}
-    wrapped = [number for number, following in enumerate(lines[1:]) if following.text[:1].islower()]
+    wrapped = [number for number, pair in enumerate(pairwise(lines)) if _runs_on(*pair)]
     pieces = []
     for number, (line, following) in enumerate(pairwise(lines)):
         width = _column_width(lines, number, wrapped)
@@ -114,12 +114,18 @@ def _joined(pages: list[list[Line]]) -> tuple[str, list[int]]:
     return "".join(pieces), starts
 
 
+def _runs_on(line: Line, following: Line) -> bool:
+    return following.text[:1].islower() or line.text.endswith(",") or line.text.rpartition(" ")[2] in UNFINISHED
+
+
 def _column_width(lines: list[Line], number: int, wrapped: list[int]) -> float:
     """In characters. The items of a list are as long as each other, so there the nearest prose shows it."""
     line, place = lines[number], bisect_left(wrapped, number)
     width = max(len(near.text) for near in lines[max(number - 2, 0) : number + 3] if _same_size(line, near))
     prose = wrapped[max(place - 1, 0) : place + 1]
-    if line.text.isupper() or any(abs(other - number) <= 2 for other in prose):
+    last_lines = (near.text for near in lines[number + 1 : number + 4] if len(near.text) <= len(line.text))
+    is_prose = any(abs(other - number) <= 2 for other in prose) or any(map(_ENDS_SENTENCE.search, last_lines))
+    if is_prose or line.text.isupper():
         return width
     return max([width, *(len(lines[other].text) for other in prose)] if prose else [width, USUAL_WIDTH])
 
@@ -131,7 +137,7 @@ def _same_size(line: Line, other: Line) -> bool:
 def _ends_paragraph(line: Line, following: Line, width: float, usual_step: float) -> bool:
     if line.stands_alone or following.stands_alone or _BULLET.match(following.text):
         return True
-    if following.text[:1].islower() or line.text.endswith(",") or line.text.rpartition(" ")[2] in UNFINISHED:
+    if _runs_on(line, following):
         return False
     if not _same_size(line, following):
         return True

@@ -11,9 +11,8 @@ import re
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from math import inf
 from typing import Any, NamedTuple
 
 from relatum.errors import InputError
@@ -23,14 +22,13 @@ from relatum.text.markup import raised
 LONGEST_STAMP = 40  # characters, such as a page number or a scanner's name, on a page that is otherwise a picture
 
 _LINE = re.compile(r"[^\s\x02][^\r\n\x02]*\x02?")  # PDFium puts \x02 for a hyphen at the end of a line
-_ATTACHED_NUMBER = re.compile(r"(?<=[^\s\d])\d{1,3}\b")
+_NOTHING = "\0"
+_BREAK = re.compile(r"(?<=[^\s\x02]) ?\r\n ?(?=\S)")
+_ATTACHED_NUMBER = re.compile(r"(?<=[^\s\d\0])(\0*)(\d{1,3})\b")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-", "\xad": "-"})
 
 _readers: dict[int, subprocess.Popen[bytes]] = {}  # by the process that started it, since a fork needs its own
 _turn = threading.Lock()
-
-
-Box = tuple[float, float, float, float]  # left, bottom, right, top
 
 
 class Page(NamedTuple):
@@ -110,7 +108,11 @@ def _page(page: Any) -> Page:
     # One character at a time: only then do positions in the text match those of the boxes.
     codes = (raw.FPDFText_GetUnicode(text_page.raw, index) for index in range(text_page.count_chars()))
     characters = "".join(chr(code) if 0 < code < 0x110000 else " " for code in codes)
-    lines = _lines(characters, partial(text_page.get_charbox, loose=True))
+    lines = []
+    for match in _LINE.finditer(_with_superscripts(characters, text_page)):
+        _, bottom, _, top = text_page.get_charbox(match.start(), loose=True)
+        text = match[0].replace(_NOTHING, "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        lines.append((" ".join(text.translate(_LIGATURES).split()), bottom, top - bottom))
     length = sum(len(text) for text, _, _ in lines)
     pictures = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]) if length <= LONGEST_STAMP else []
     is_picture = any(not lines or _area(picture.get_bounds()) > _area(page.get_bbox()) / 2 for picture in pictures)
@@ -118,30 +120,29 @@ def _page(page: Any) -> Page:
     return Page(lines, is_picture)
 
 
-def _lines(characters: str, box: Callable[[int], Box]) -> list[tuple[str, float, float]]:
+def _with_superscripts(characters: str, text_page: Any) -> str:
+    """Raise footnotes' numbers, and undo the line breaks that PDFium puts around superscripts. No position moves."""
+    from pypdfium2 import raw
+
+    def step(before: int, after: int) -> tuple[float, float]:
+        """How far right and up one character begins from another's end, in heights of that one."""
+        (_, base, right, top), (left, bottom, _, _) = (text_page.get_charbox(n, loose=True) for n in (before, after))
+        is_level = top > base and abs(raw.FPDFText_GetCharAngle(text_page.raw, before)) < 0.01
+        return ((left - right) / (top - base), (bottom - base) / (top - base)) if is_level else (-inf, -inf)
+
+    def mended(gap: re.Match[str]) -> str:
+        right, up = step(gap.start() - 1, gap.end())
+        is_one_line = -0.3 < right < 1 and abs(up) < 0.65
+        return (_NOTHING if right < 0.15 else " ") * len(gap[0]) if is_one_line else gap[0]
+
     def marked(number: re.Match[str]) -> str:
-        (_, base, _, top), (_, bottom, _, _) = box(number.start() - 1), box(number.start())
-        return raised(number[0]) if bottom - base > 0.2 * (top - base) > 0 else number[0]
+        _, up = step(number.start() - 1, number.start(2))
+        return number[1] + raised(number[2]) if up > 0.2 else number[0]
 
-    characters = _ATTACHED_NUMBER.sub(marked, characters)
-    lines: list[tuple[list[str], float, float]] = []
-    last = 0
-    for match in _LINE.finditer(characters):
-        left, bottom, _, top = box(match.start())
-        # PDFium also ends a line after a superscript, as in "le 1er mai".
-        if lines and abs(bottom - lines[-1][1]) < 0.2 * (top - bottom) and abs(left - box(last)[2]) < top - bottom:
-            lines[-1][0].append(characters[last + 1 : match.end()].replace("\r\n", ""))
-        else:
-            lines.append(([match[0]], bottom, top - bottom))
-        last = match.start() + len(match[0].rstrip()) - 1
-    return [(_tidied("".join(pieces)), bottom, height) for pieces, bottom, height in lines]
+    return _ATTACHED_NUMBER.sub(marked, _BREAK.sub(mended, characters))
 
 
-def _tidied(line: str) -> str:
-    return " ".join(line.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_LIGATURES).split())
-
-
-def _area(box: Box) -> float:
+def _area(box: tuple[float, float, float, float]) -> float:
     return (box[2] - box[0]) * (box[3] - box[1])
 
 

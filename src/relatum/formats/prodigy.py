@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from relatum.document import UNTYPED, Document, Entity, JudgedMention, Relation, Spans
 from relatum.formats.checks import check_kinds, entity_named, identifier, whole
 from relatum.formats.dates import with_iso_dates
-from relatum.formats.export import Export, is_predicted
+from relatum.formats.export import Export
 from relatum.formats.offsets import by_their_words
 from relatum.formats.records import Record, json_line
 from relatum.formats.source import Source
@@ -100,7 +100,7 @@ def _task(document: Document, export: Export) -> Record:
             }
             for relation in document.relations
         ]
-    if is_predicted(document):
+    if document.is_predicted():
         export.lose(
             "got {} document(s) of predictions as unanswered tasks, without scores: accept them to make them labels"
         )

@@ -6,7 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from relatum.formats.source import STANDARD_INPUT, Reading, Source
 from relatum.formats.walking import ARCHIVES, sources, walk
 
 SAMPLE_RECORDS = 100
+LONGEST_HELD = 100_000  # characters of a document that waits for the next
 
 
 def read_documents(paths: Iterable[Path], format: str | None = None, **options: Any) -> Iterator[Document]:
@@ -96,11 +97,11 @@ def _read_file(source: Source, depth: int = 0, unpacked_so_far: Counter[str] | N
             elif source.is_in_folder and source.suffix in (".html", ".csv", ".json") and is_graph_export(source):
                 source.note("Passed over, being graphs that relatum wrote", example=source.name)
             elif (format := source.reading.format or recognise_file(source)) is None or format.is_json:
-                yield from _read_records(source)
+                yield from _with_predictions_marked(_read_records(source))
             else:
                 with at(source.name, format.name):
-                    for document in format.module.read(source):
-                        yield _finished(document, format)
+                    documents = (_finished(document, format) for document in format.module.read(source))
+                    yield from _with_predictions_marked(documents) if format.name == "parquet" else documents
         except (OSError, EOFError, zlib.error) as error:
             reason = getattr(error, "strerror", None) or error
             raise InputError(
@@ -148,13 +149,40 @@ def _parsed_records(source: Source) -> Iterator[tuple[Format, Document]]:
 
 def _plain_records(source: Source) -> Iterator[tuple[str, Any]]:
     """An API's records, taken out of their wrapper and flattened. Those of a known format pass as they are."""
-    format, text_key = source.reading.format, source.reading.text_column
+    format = source.reading.format
+
+    def is_foreign(value: Any) -> bool:
+        if not isinstance(value, dict) or "text" in value:
+            return False
+        return format.name == "jsonl" if format else not claimants(value)
+
+    may_wrap = True  # only until the first plain record, or a short post would give way to its comments
     for place, value in json_values(source):
-        is_foreign = isinstance(value, dict) and "text" not in value and (format is None or format.name == "jsonl")
-        if is_foreign and (format or not claimants(value)):
-            yield from ((place + part, record) for part, record in jsonl.unwrapped(value, text_key))
-        else:
-            yield place, value
+        inner = jsonl.wrapped_records(value, source.reading.text_column) if may_wrap and is_foreign(value) else []
+        may_wrap = bool(inner)
+        for number, record in enumerate(inner or [value], 1):
+            yield (
+                f"{place} (item {number})" if inner else place,
+                jsonl.rendered(record) if is_foreign(record) else record,
+            )
+
+
+def _with_predictions_marked(documents: Iterator[Document]) -> Iterator[Document]:
+    """A result with no relation may have no score either. The others of its file show that nobody checked it."""
+
+    def is_doubtful(document: Document) -> bool:
+        return document.relations == [] and document.judged is None and not document.is_predicted()
+
+    opening, has_scores = [], False
+    for document in islice(documents, SAMPLE_RECORDS):
+        opening.append(document)
+        if not is_doubtful(document) or len(document.text) > LONGEST_HELD:
+            has_scores = document.is_predicted()
+            break
+    for document in chain(opening, documents):
+        has_scores = has_scores or document.is_predicted()
+        document.among_predictions = has_scores and is_doubtful(document)
+        yield document
 
 
 def _finished(document: Document, format: Format) -> Document:

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from relatum.document import ASSERTED, UNTYPED, Document, Entity, JudgedPair, Relation, Span
 from relatum.errors import InputError, Invalid
-from relatum.formats.checks import at, checked, shown, whole
+from relatum.formats.checks import at, checked, shown, unmarked, whole
 from relatum.formats.columns import OTHER_TEXT_NAMES, TEXT_NAMES, plain_name, text_column
 from relatum.formats.dates import is_date_key, learn_order, with_iso_dates
 from relatum.formats.export import Export
@@ -27,7 +27,7 @@ _ROLES = {
     "relation": f"(({_TYPE}) (de )?)?(relation|relacion|relationship)( ({_TYPE}))?|predicate|predicat|lien|label",
     "head_type": f"({_HEAD}) ({_TYPE})|({_TYPE}) (de |du |del )?(la )?({_HEAD})",
     "tail_type": f"({_TAIL}) ({_TYPE})|({_TYPE}) (de |du |del )?(la |l )?({_TAIL})",
-    "status": "status|statut|estado",
+    "status": "(relation )?status( of the relation)?|(statut|estado|estatus)( de la (relation|relacion))?",
     "head_start": "head start",
     "tail_start": "tail start",
     "document": "document",
@@ -37,6 +37,14 @@ _NO_RELATION = (
     *("non", "aucun", "aucune", "aucune relation", "aucun lien", "pas de relation", "pas de lien", "sans relation"),
     *("rien", "neant", "ninguno", "ninguna", "ninguna relacion", "sin relacion", "no hay relacion", "nada"),
 )
+_STATUS_WORDS = {  # with those that the pages show
+    ASSERTED: "stated current present affirme affirmee actuel actuelle afirmado afirmada actual",
+    "former": "past ancien ancienne passe passee anterior antiguo antigua pasado pasada",
+    "denied": "dementi dementie nie niee desmentido desmentida negado negada",
+    "planned": "future prevu prevue previsto prevista",
+    "alleged": "presume presumee suppose supposee presunto presunta supuesto supuesta",
+}
+_STATUSES = {word: status for status, words in _STATUS_WORDS.items() for word in (status, *words.split())}
 _LOOK_ALIKES = str.maketrans("’‘ʼ\u2011–", "'''--")
 
 
@@ -52,6 +60,13 @@ def read(source: Source) -> Iterator[Document]:
         if {"annotation_id", "annotator"} <= set(columns) and not named:
             raise Invalid("Label Studio's CSV export holds no relations. Export the project as JSON.")
         roles = _roles([column for column in columns if column != named])
+        if roles and "status" not in roles:  # under whatever name: a denial must not pass for a fact
+            if found := [c for c in columns if c not in roles.values() and _holds_statuses(sample, c)]:
+                roles["status"] = found[0]
+        elif not roles and (lone := [c for c in columns if plain_name(c) in ("relation", "relacion")]):
+            source.note(
+                f"{source.name}: the column {lone[0]!r} is not read as labels, for lack of head and tail columns"
+            )
         free = [{c: row[c] for c in columns if c not in roles.values()} for _, row in sample]
         text = text_column(free, named)
     learn_order((row[column] for column in filter(is_date_key, columns) for _, row in sample), source)
@@ -83,6 +98,11 @@ def _roles(columns: list[str]) -> dict[str, str]:
     return {} if missing else roles
 
 
+def _holds_statuses(sample: list[tuple[str, Row]], column: str) -> bool:
+    words = {plain_name(row[column][:50]) for _, row in sample} - {""}
+    return bool(words) and words <= _STATUSES.keys()
+
+
 def _labelled(entries: Iterable[tuple[str, Document, Row]], roles: dict[str, str], source: Source) -> list[Document]:
     sentences: dict[tuple[str, str], Gathered] = {}
     sentence = None
@@ -92,7 +112,7 @@ def _labelled(entries: Iterable[tuple[str, Document, Row]], roles: dict[str, str
         if not (document.text + cells["head"] + cells["tail"] + cells["document"]).strip():
             continue
         # An empty cell stands for the sentence above, as merged cells are saved.
-        if document.text.strip() or sentence is None or cells["document"]:
+        if document.text.strip() or sentence is None or (cells["document"] and not cells["head"].strip()):
             key = cells["document"], document.text if "head_start" in roles else " ".join(document.text.split())
             sentence = sentences.setdefault(key, Gathered(document.text, document.id, document.meta))
         try:
@@ -115,7 +135,10 @@ def _pair(text: str, cells: Row, source: Source) -> Document:
     )
     spans = min(product(*places), key=_distance)
     entities = [Entity(cells[f"{end}_type"].strip() or UNTYPED, (span,)) for end, span in zip(ends, spans, strict=True)]
-    relations = [Relation(label, 0, 1, status=cells["status"].strip().lower() or ASSERTED)] if is_related else []
+    status = _STATUSES.get(plain_name(cells["status"]) or ASSERTED, cells["status"].strip())
+    relations = [Relation(label, 0, 1, status=status)] if is_related else []
+    if status == ASSERTED and not cells["head_start"].strip():
+        relations = list(map(unmarked, relations))
     # A person answers about the pair, whichever name they typed first. Rows with offsets are relatum's own.
     orders = [JudgedPair(0, 1)] if cells["head_start"].strip() else [JudgedPair(0, 1), JudgedPair(1, 0)]
     return Document(text, None, {}, entities, relations, [*orders] if plain_name(label) and ends[1:] else [])

@@ -12,7 +12,7 @@ from relatum.errors import InputError
 from relatum.formats import limits
 from relatum.formats.source import Source
 from relatum.text.markup import raised
-from relatum.text.sentences import UNFINISHED
+from relatum.text.sentences import UNFINISHED, split_sentences
 
 with warnings.catch_warnings(action="ignore"):  # about proxies for its downloader, which is never used
     import trafilatura
@@ -57,7 +57,7 @@ def read(source: Source) -> Iterator[Document]:
     )
     if article is None or not (article.text or "").strip():
         raise InputError(f"{source.name}: this page has no article text. If scripts draw it, print it to PDF instead.")
-    paragraphs = _paragraphs(article.text)
+    paragraphs = [" ".join(line.split()) for line in article.text.split("\n") if line.strip()]
     if len(headings) == 1 and headings[0] not in " ".join(article.text.split()):
         paragraphs.insert(0, headings[0])
     meta = {key: getattr(article, key) for key in ("title", "date", "author", "url") if getattr(article, key)}
@@ -73,6 +73,12 @@ def _simplify(tree: Any) -> None:
     for mark in tree.xpath("//sup[not(.//sup)]"):
         mark.text = raised(mark.text_content())
         del mark[:]
+    for line_break in list(filter(_runs_on, tree.iter("br"))):
+        line_break.tag, line_break.text = "span", " "
+    for block in tree.xpath("//pre[not(.//br)]"):  # its lines are wrapped by hand
+        text = block.text_content()
+        block.text = "\n".join(" ".join(text[start:end].split()) for start, end in split_sentences(text))
+        del block[:]
     for paragraph in tree.xpath("//p[text()[normalize-space()] and not(.//br)]"):
         paragraph.text = " ".join(paragraph.text_content().split())  # or a link would cut a short article's sentence
         del paragraph[:]
@@ -83,16 +89,14 @@ def _simplify(tree: Any) -> None:
             element.tail = element.tail.replace("\n", " ")
 
 
-def _paragraphs(text: str) -> list[str]:
-    """The lines, joined where a sentence plainly runs on, as it may after a `<br>`."""
-    groups: list[list[str]] = []
-    for line in (" ".join(line.split()) for line in text.split("\n") if line.strip()):
-        before = groups[-1][-1] if groups else "."
-        if (line[0].islower() and before[-1] not in ".!?:;…|") or before.rpartition(" ")[2] in UNFINISHED:
-            groups[-1].append(line)
-        else:
-            groups.append([line])
-    return [" ".join(lines) for lines in groups]
+def _runs_on(line_break: Any) -> bool:
+    """Whether a sentence plainly goes on after a `<br>`."""
+    previous = line_break.getprevious()
+    before = ((line_break.getparent().text if previous is None else previous.tail) or "").split()[-1:]
+    after = (line_break.tail or "").split()[:1]
+    if not (before and after):
+        return False
+    return before[0] in UNFINISHED or (after[0].islower() and after[0][-1] != ")" and before[0][-1] not in ".!?:;…")
 
 
 def _searchable(metadata: str) -> str:

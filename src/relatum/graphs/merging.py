@@ -6,7 +6,7 @@ from hashlib import blake2b
 from sys import intern
 from typing import NamedTuple
 
-from relatum.document import Document
+from relatum.document import Document, Entity
 from relatum.graphs.first_names import MENS_NAMES, WOMENS_NAMES
 from relatum.graphs.names import (
     MEN,
@@ -70,16 +70,27 @@ def identify(document: Document, article: int) -> tuple[list[Naming], list[Ident
     scope = f"{article:x}"
     identities = [Identity(own.label, own.key, scope) if name.is_short else own for _, _, name, own in namings]
     names = [naming.name for naming in namings]
-    if any(name.is_short or name.acronym or name.tails for name in names):
+    if any(name.is_short or name.acronym or name.parts for name in names):
         _Joiner(document, names, identities).join_short_forms()
+    for relation in document.relations or []:
+        if identities[relation.head] == identities[relation.tail]:
+            _part_companies(names[relation.head], names[relation.tail], names, identities)
     return namings, identities
+
+
+def _part_companies(head: Name, tail: Name, names: list[Name], identities: list[Identity]) -> None:
+    """In "Aquitel Inc., filiale d'Aquitel SA" the legal forms are all that tells two firms apart."""
+    apart = head if head.legal_form else tail
+    for number, name in enumerate(names) if head.legal_form != tail.legal_form else ():
+        if (name.key, name.legal_form) == (apart.key, apart.legal_form):
+            identities[number] = identities[number]._replace(key=f"{name.key} {name.legal_form}")
 
 
 class _Joiner:
     """Gives each short form in a document the identity of the only compatible full name before it."""
 
     def __init__(self, document: Document, names: list[Name], identities: list[Identity]) -> None:
-        entities = document.entities or []
+        entities = self.entities = document.entities or []
         self.text, self.names, self.identities = document.text, names, identities
         self.starts = [entity.spans[0][0] for entity in entities]
         self.has_acronyms = any(name.acronym for name in names)
@@ -114,7 +125,7 @@ class _Joiner:
 
     def _remember(self, name: Name, identity: Identity) -> None:
         """Index a full name by its short forms. Acronyms are in capitals, which keeps them from words."""
-        forms = [*name.key.split(), *name.tails] if name.kind is _PERSON else []
+        forms = [*name.key.split(), *name.parts] if name.kind is _PERSON else []
         if self.has_acronyms:
             forms += [acronym.upper() for acronym in acronyms_of(name) if acronym]
         for form in forms:
@@ -130,10 +141,8 @@ class _Joiner:
         return list(dict.fromkeys(found)) if len(found) > 1 else found
 
     def _same_person(self, number: int, candidates: list[Identity]) -> list[Identity]:
-        start = self.starts[number]
-        before = unaccented(self.text[max(start - 40, 0) : start].lower())
         # "Paul Morel et son frère, M. Morel". A first name is safe: it fits a relative who was named in full.
-        if RELATIVE.search(before):
+        if _is_called_a_relative(self.text, self.entities[number]):
             first = self.names[number].key.split()[:1]
             candidates = [full for full in candidates if full.key.split()[:1] == first]
         others = [self.identities[other] for other in self.related[number]]
@@ -145,6 +154,12 @@ class _Joiner:
         is_couple = len(self.known_genders[self.identities[number]]) > 1
         allowed = [{gender}] if is_couple else [{gender}, set()]
         return [full for full in candidates if self.known_genders[full] in allowed]
+
+
+def _is_called_a_relative(text: str, entity: Entity) -> bool:
+    """A comma before the name needs another after it: in "Selon son épouse, Morel est…" he is not the wife."""
+    found = RELATIVE.search(unaccented(text[max(entity.start - 40, 0) : entity.start].lower()))
+    return bool(found and ("," not in found[0] or text[entity.end : entity.end + 1] in ",.;)"))
 
 
 def _gender(text: str, start: int, name: Name) -> str:

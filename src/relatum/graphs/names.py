@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 import regex
 
-from relatum.text.markup import as_read
+from relatum.text.markup import TAG, as_read
 
 
 class Kind(StrEnum):
@@ -52,9 +52,11 @@ LEGAL_FORMS = _words("sa sas sasu sarl eurl sl slu sau inc ltd llc plc corp gmbh
 SAINTS = {"st": "saint", "ste": "sainte"}
 
 _SIGNS = str.maketrans("’‘ʼ`´‐‑‒–—", "'''''-----")
+_TAG = re.compile(TAG)
 _INVISIBLE = regex.compile(r"\p{Cf}")
 _ACCENT = re.compile("(?!(?<=n)\u0303)[\u0300-\u036f]")  # ñ is a letter of its own
 _DOTTED = re.compile(r"(?<!\w)(?:[^\W\d]\. ?){1,9}[^\W\d](?!\w)\.?")
+_DOUBLED = re.compile(r"(?:(\w)\1\.? ?){2,3}")  # a Spanish plural: EE. UU.
 _INITIALS = re.compile(r"[^\W\d_](?:-[^\W\d_])*")
 _PERSON_TOKEN = re.compile(r"""[^\s.,"«»“”()]+""")
 _PROPER_WORD = re.compile(r"""[^\s.,"«»“”()'-]+""")
@@ -66,7 +68,9 @@ class Name(NamedTuple):
     is_short: bool = False  # a person's surname, first name or initials
     acronym: str = ""  # its letters, if it is written like an acronym
     title: str = ""
-    tails: tuple[str, ...] = ()  # "garcia marquez" for "Gabriel García Márquez"
+    parts: tuple[str, ...] = ()  # "garcia marquez" for "Gabriel García Márquez", and "gabriel garcia"
+    article: str = ""  # an organisation's first word and its last, which the key leaves out
+    legal_form: str = ""
 
 
 @lru_cache(maxsize=1 << 10)
@@ -88,6 +92,8 @@ def tidy(text: str) -> str:
 
 def fold(text: str) -> str:
     """Without what never tells two names apart: case, spacing, Unicode form, the style of quotes and dashes."""
+    if "<" in text:
+        text = _TAG.sub("", text) or text
     if not text.isascii():
         text = normalize("NFKC", _INVISIBLE.sub("", text).translate(_SIGNS))
     return " ".join(text.casefold().split())
@@ -103,7 +109,8 @@ def parse_name(kind: Kind, text: str) -> Name:
     """Proper names often lose their accents, in capitals or abroad. A term keeps every accent and sign."""
     folded = fold(text)
     letters = folded.replace(".", "").replace("-", "").replace(" ", "") if text.isupper() else ""
-    is_acronym = 2 <= len(letters) <= 10 and letters.isalpha() and (" " not in folded or _DOTTED.fullmatch(folded))
+    is_acronym = 2 <= len(letters) <= 10 and letters.isalpha()
+    is_acronym = is_acronym and (" " not in folded or bool(_DOTTED.fullmatch(folded) or _DOUBLED.fullmatch(folded)))
     acronym = unaccented(letters) if is_acronym else ""
     if kind is Kind.TERM:
         return Name(kind, folded, acronym=acronym)
@@ -111,12 +118,12 @@ def parse_name(kind: Kind, text: str) -> Name:
         return _person(text, unaccented(folded), acronym)
     undotted = _DOTTED.sub(lambda match: match[0].replace(".", "").replace(" ", ""), folded) if "." in text else folded
     words = [SAINTS.get(word, word) for word in _PROPER_WORD.findall(unaccented(undotted))]
-    if kind is Kind.ORGANISATION:
-        if len(words) > 1 and words[-1] in LEGAL_FORMS:
-            words.pop()
-        if len(words) > 1 and words[0] in ARTICLES:
-            words.pop(0)
-    return Name(kind, " ".join(words) or folded, acronym=acronym)
+    if is_acronym and _DOUBLED.fullmatch(folded):
+        words = [letters]
+    is_body = kind is Kind.ORGANISATION
+    legal_form = words.pop() if is_body and len(words) > 1 and words[-1] in LEGAL_FORMS else ""
+    article = words.pop(0) if is_body and len(words) > 1 and words[0] in ARTICLES else ""
+    return Name(kind, " ".join(words) or folded, acronym=acronym, article=article, legal_form=legal_form)
 
 
 def keys_of(text: str) -> set[str]:
@@ -135,8 +142,10 @@ def _person(text: str, folded: str, acronym: str) -> Name:
     words = " ".join(tokens).replace("-", " ").split()
     names = [token for token in tokens if token not in PARTICLES and not _INITIALS.fullmatch(token)]
     is_short = len(names) < 2 or is_initial(words[0])
-    tails = tuple([" ".join(tokens[start:]).replace("-", " ") for start in range(1, min(len(tokens) - 1, 4))])
-    return Name(Kind.PERSON, " ".join(words) or folded, is_short, acronym, title, tails)
+    parts = [tokens[start:] for start in range(1, min(len(tokens) - 1, 4))]
+    parts += [tokens[:-1]] * (2 < len(tokens) < 6)  # Spanish leaves out the second surname
+    shorter = tuple([" ".join(part).replace("-", " ") for part in parts])
+    return Name(Kind.PERSON, " ".join(words) or folded, is_short, acronym, title, shorter)
 
 
 def _title_length(tokens: list[str], text: str) -> int:
@@ -162,9 +171,11 @@ def is_initial(word: str) -> bool:
 def acronyms_of(name: Name) -> set[str]:
     """The acronyms that may stand for a name, with its small words and without."""
     words = _PROPER_WORD.findall(unaccented(name.key))
-    if len(words) < 2:
+    if len(words) + bool(name.article) < 2:
         return set()
-    return {"".join(word[0] for word in words), "".join(word[0] for word in words if word not in LINKS)}
+    every, main = ("".join(word[0] for word in words if word not in left_out) for left_out in ((), LINKS))
+    doubled = "".join(letter * 2 for letter in main) if len(main) > 1 else ""
+    return {every, main, name.article[:1] + every, name.article[:1] + main, doubled}
 
 
 def shortens(short: Name, full: Name) -> bool:

@@ -23,9 +23,8 @@ def is_labelled(document: Document) -> bool:
 
 
 def is_predicted(document: Document) -> bool:
-    """Scores show a model's output, which nobody judged."""
-    items = [*(document.entities or []), *(document.relations or [])]
-    return document.judged is None and any(getattr(item, "score", None) is not None for item in items)
+    """A model's output, which nobody judged."""
+    return document.judged is None and document.is_predicted()
 
 
 def types_used(documents: Sequence[Document]) -> Schema:

@@ -30,6 +30,11 @@ class Learning:
         imported = project.imported_documents(self.types)
         self.imported = {number: within_schema(d, self.types.schema) for number, d in imported.items()}
         self._start_from = project.starting_folder()
+        if self._start_from and not self._start_from.is_dir():
+            raise ModelError(
+                f"{self._start_from} is not a model: the folder is gone. Put it back, or change start_from in "
+                f"{project.path / 'settings.toml'}."
+            )
         starter = self._load(self._start_from) if self._start_from else None
         self.starter_relations = set(starter.schema.relation_names if starter else ())
         self.loop = Loop(

@@ -53,10 +53,10 @@ def with_types(documents: Sequence[Document], schema: Schema, model: Model | Non
         allowed = _allowed(roles, schema)
         counts = sum((usual[role] for role in roles), Counter[str]())
         best = max(allowed, key=lambda name: (counts[name], usual[None][name]))
-        if len(allowed) > 1 and not usual[None][best]:
+        if len(allowed) > 1 and not (counts if roles else usual[None])[best]:
             raise InputError(
-                f"The labels give no type for {entity.text!r}, and this project cannot tell it yet, so only the texts "
-                f"were added. Give each name one of {', '.join(allowed)}: in a table, as head_type and tail_type."
+                f"The labels give no type for {entity.text!r}, and no model can tell it yet. Give each name one of "
+                f"{', '.join(allowed)}: in a table, as head_type and tail_type."
             )
         return best
 

@@ -13,8 +13,9 @@ from relatum.document import (
     Types,
     joined_spans,
     on_offer,
+    trimmed,
 )
-from relatum.schema import Schema, infer_schema, label_key, respell
+from relatum.schema import Schema, infer_schema, loose_key, respell
 from relatum.scoring.alignment import align
 
 
@@ -67,10 +68,10 @@ def prepare(gold: Sequence[Document], predicted: Sequence[Document], schema: Sch
     judged, answers = [g for g, _ in pairs], [p for _, p in pairs]
     own = infer_schema(judged)
     spelling = _with_labels_of(own, answers)
-    symmetric = {label_key(kind.name) for kind in own.relations + (schema or own).relations if kind.symmetric}
+    symmetric = {loose_key(kind.name) for kind in own.relations + (schema or own).relations if kind.symmetric}
     return Comparison(
         [(_joined(g), _joined(p)) for g, p in zip(respell(judged, spelling), respell(answers, spelling), strict=True)],
-        frozenset(name for name in spelling.relation_names if label_key(name) in symmetric),
+        frozenset(name for name in spelling.relation_names if loose_key(name) in symmetric),
         len(gold) - len(pairs),
     )
 
@@ -78,15 +79,18 @@ def prepare(gold: Sequence[Document], predicted: Sequence[Document], schema: Sch
 def _with_labels_of(schema: Schema, documents: Sequence[Document]) -> Schema:
     """Add the documents' own labels, since a type may be on offer in `judged` and have no gold example."""
     other = infer_schema(documents)
-    entities = {label_key(kind.name): kind for kind in other.entities + schema.entities}
-    relations = {label_key(kind.name): kind for kind in other.relations + schema.relations}
+    entities = {loose_key(kind.name): kind for kind in other.entities + schema.entities}
+    relations = {loose_key(kind.name): kind for kind in other.relations + schema.relations}
     return Schema(tuple(entities.values()), tuple(relations.values()))
 
 
 def _joined(document: Document) -> Document:
-    """A mention given word by word is the same as one given whole. The document is `respell`'s copy."""
+    """A mention given word by word, or with a space at its edge, is the same. The document is `respell`'s copy."""
+    text = document.text
     document.entities = document.entities and [
-        replace(entity, spans=joined_spans(document.text, entity.spans)) if len(entity.spans) > 1 else entity
+        replace(entity, spans=joined_spans(text, (trimmed(text, span) for span in entity.spans)))
+        if len(entity.spans) > 1 or entity.text != entity.text.strip()
+        else entity
         for entity in document.entities
     ]
     return document

@@ -6,7 +6,9 @@ import re
 # Text from a content management system keeps its HTML. Any other use of `<` and `&` is text.
 _NAMES = "a|b|i|u|p|em|strong|span|div|br|img|ul|ol|li|h[1-6]|sup|sub|blockquote|figure|figcaption|table|tbody|tr|td|th"
 TAG = rf"""</?(?:{_NAMES})(?: [\w:-]{{1,40}}=(?:"[^"<>]{{0,2000}}"|'[^'<>]{{0,2000}}')){{0,20}} ?/?>"""
-BLOCK_END = r"</(?:p|div|li|h[1-6]|blockquote|figcaption|tr)>|<br ?/?>(?!\s*[a-zà-ÿ])"
+BLOCK_END = r"</(?:p|div|li|h[1-6]|blockquote|figcaption|tr)>"
+LINE_END = r"<br ?/?>"
+CELL_END = r"</t[dh]>"  # it is read as `|`, or two cells would make one name
 SPACE = r"&(?:nbsp|thinsp|#160|#8239|#x[aA]0);"
 _ACCENTED = "[A-Za-z](?:acute|grave|circ|uml|tilde|cedil)|oelig|OElig"
 LETTER = rf"&(?:{_ACCENTED}|#(?:19[2-9]|2[0-4]\d|25[0-5]|33[89])|#x[C-Fc-f][0-9A-Fa-f]);"
@@ -22,6 +24,8 @@ _QUOTED_LINE = re.compile(r"\n(?:> ?)+")
 
 def as_read(words: str) -> str:
     """A word or a name with its character references decoded, and without the `>` of a quoted e-mail."""
+    if words in ("</td>", "</th>"):
+        return "|"
     if "&" in words or "\n>" in words:
         return _REFERENCE.sub(lambda match: html.unescape(match[0]), _QUOTED_LINE.sub(" ", words))
     return words

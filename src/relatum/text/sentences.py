@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
 from relatum.document import Span
-from relatum.text.markup import BLOCK_END, FOOTNOTE, SPACE, TAG
+from relatum.text.markup import BLOCK_END, FOOTNOTE, LINE_END, SPACE, TAG
 
 # Words whose full stop does not end a sentence, even before a capital or a number.
 _TITLES = """
@@ -40,10 +40,11 @@ UNFINISHED = frozenset(_UNFINISHED.split())
 _BREAK = r"(?:\r\n|[\n\r\u2028])"
 _GAP = re.compile(
     rf"""(?P<stop>[.!?…](?:[ \u00a0\u202f]?[»”)\]]|["’']){{0,3}})(?:{FOOTNOTE}|</\w{{1,6}}>){{0,5}}(?:\s|{SPACE})+"""
-    rf"|(?:[\n\r\f\u2028\u2029]|{BLOCK_END})\s*"
+    rf"|(?:[\n\r\f\u2028\u2029]|{BLOCK_END}|{LINE_END})\s*"
 )
 _PARAGRAPH = re.compile(rf"(?>{_BREAK})[^\S\r\n]*{_BREAK}|[\f\u2029]|{BLOCK_END}")
 _LINE_BREAK = re.compile(_BREAK)
+_LINE_OR_TAG = re.compile(f"{_BREAK}|{LINE_END}")
 _LAST_WORD = re.compile(r"(\w+) ?$")
 _NEXT_WORD = re.compile(rf"""(?:[«“"‘'¿¡(\[—–\-•*#>\s]|{TAG}){{0,6}}(\w*)""")
 _BULLET = re.compile(r"[-–—•*#]+\s|\d{1,2}[.)]\s")
@@ -94,11 +95,11 @@ def _stop_ends_sentence(text: str, gap: re.Match[str], next_word: str) -> bool:
 def _line_ends_sentence(text: str, gap: re.Match[str], next_word: str) -> bool:
     """Tell a headline or a list item from a line that was only wrapped."""
     reach = LONGEST_WRAPPED_LINE + 1
-    *earlier, line = _LINE_BREAK.split(text[max(gap.start() - 2 * reach, 0) : gap.start()])
+    *earlier, line = _LINE_OR_TAG.split(text[max(gap.start() - 2 * reach, 0) : gap.start()])
     line = line.rstrip()
     if not line or next_word[:1].islower() or line[-1] in ",-'’(«" or line.split()[-1] in UNFINISHED:
         return False
-    next_line, *later = _LINE_BREAK.split(text[gap.end() : gap.end() + 2 * reach], maxsplit=3)
+    next_line, *later = _LINE_OR_TAG.split(text[gap.end() : gap.end() + 2 * reach], maxsplit=3)
     # A wrapped line is full: the next word would not have fitted in the width of its neighbours.
     width = max(len(line), len(next_line), len(earlier[-1]) if earlier else 0)
     is_full = 40 <= width <= LONGEST_WRAPPED_LINE and len(line) + len(next_word) + 4 >= width

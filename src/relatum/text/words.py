@@ -7,7 +7,7 @@ from operator import itemgetter
 import regex
 
 from relatum.document import Span
-from relatum.text.markup import FOOTNOTE, LETTER, RAISED_DIGITS, SIGN, SPACE, TAG
+from relatum.text.markup import CELL_END, FOOTNOTE, LETTER, RAISED_DIGITS, SIGN, SPACE, TAG
 
 _ALPHANUMERIC = rf"[[\p{{L}}\p{{N}}]--[{RAISED_DIGITS}]]"
 # A raised digit after a unit or a number is a power: m², 10³.
@@ -21,14 +21,14 @@ _UNREAD = [
 # and hyphens therefore split: `d’Orvanel` is three words. The bound keeps a blob from being one word.
 WORD = regex.compile(
     rf"(?:{_ALPHANUMERIC}|{LETTER})(?:[{_ALPHANUMERIC}\p{{M}}\u00ad]|{LETTER}){{0,39}}"
-    rf"|(?:{'|'.join(_UNREAD)})(*SKIP)(*FAIL)|{SIGN}|[^\s\p{{Cc}}\p{{Cf}}]\p{{M}}{{0,8}}",
+    rf"|{CELL_END}|(?:{'|'.join(_UNREAD)})(*SKIP)(*FAIL)|{SIGN}|[^\s\p{{Cc}}\p{{Cf}}]\p{{M}}{{0,8}}",
     regex.V1,
 )
 
 
 def split_words(text: str, start: int = 0, end: int | None = None) -> list[Span]:
-    """The words of `text[start:end]`, as offsets into `text`."""
-    return [match.span() for match in WORD.finditer(text, start, end)]
+    """The words of `text[start:end]`, as offsets into `text`. What stands around that stretch changes none."""
+    return [(start + match.start(), start + match.end()) for match in WORD.finditer(text[start:end])]
 
 
 def words_touching(words: Sequence[Span], span: Span) -> range:

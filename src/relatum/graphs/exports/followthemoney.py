@@ -84,7 +84,7 @@ def _interval(edge: Edge, link: Link) -> dict[str, Any]:
         "description": [item.sentence for item in edge.evidence],
         "recordId": [source.id for source in sources],
         "sourceUrl": [source.url for source in sources if source.url and source.url.startswith("http")],
-        "date": [source.day for source in sources if source.day],
+        "date": [source.date for source in sources if source.date and source.day],
     }
     key = f"{edge.source.id} {edge.wording} {edge.target.id}".encode()
     return _entity("e" + blake2b(key, digest_size=10).hexdigest(), link.schema, properties)

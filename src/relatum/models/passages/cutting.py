@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relatum.document import Span, Spans, joined_spans
+from relatum.document import Span, Spans, joined_spans, trimmed
 from relatum.models.encoder.vocabulary import CACHED_WORDS, Encoded, Vocabulary
 from relatum.text.markup import as_read
 from relatum.text.sentences import split_sentences
@@ -102,7 +102,7 @@ class SpanIndex:
     """Finds the spans that lie in a passage, without going through all those of a long document."""
 
     def __init__(self, text: str, spans: Sequence[Spans]) -> None:
-        self.spans = [joined_spans(text, (_trimmed(text, span) for span in parts)) for parts in spans]
+        self.spans = [joined_spans(text, (trimmed(text, span) for span in parts)) for parts in spans]
         self.order = sorted(range(len(spans)), key=lambda number: self.spans[number][0][0])
         self.starts = [self.spans[number][0][0] for number in self.order]
 
@@ -156,9 +156,3 @@ def word_shape(word: str) -> int:
     if word[0].isupper():
         return 4 if len(word) > 1 and word.isupper() else 5
     return 6
-
-
-def _trimmed(text: str, span: Span) -> Span:
-    piece = text[span[0] : span[1]]
-    start = span[0] + len(piece) - len(piece.lstrip())
-    return start, start + len(piece.strip())
