@@ -37,14 +37,18 @@ DOCUMENTS = [
     ),
     Document(TEXT[:42], "a2", {}, ENTITIES, [], [JudgedStretch((0, 15)), JudgedMention(((25, 41),)), JudgedPair(0, 1)]),
 ]
+MARKUP = '<p>Lef&egrave;vre¹ <a href="/x">l&#039;a</a>.[1]&nbsp;Un<br>deux</p><td>a</td>\n> b'
+MARKDOWN = "**Ana** [b _c_](/d) [[e|f]][^1] `g` ![h][i]\n\n[i]: /j"
 PAGE = f"""<!DOCTYPE html><html><head><meta charset="iso-8859-15"><title>Titre</title>
 <script type="application/ld+json">{{"@type": "NewsArticle", "datePublished": "2026-03-02", "author": "Ana"}}</script>
 </head><body><nav><a href="/">Menu</a></nav><div class="menu">x</div><article><h1>Titre</h1><p>{TEXT} <b>a</b></p>
-<table><tr><td colspan="2">Ana</td></tr></table><ul><li>Un<br>deux</li></ul><!-- x --></article></body></html>"""
+<table><tr><td colspan="2">Ana</td></tr></table><ul><li>Un<br>deux</li></ul><!-- x -->
+<figure><figcaption>b<sup>1</sup></figcaption></figure><pre>c\nd</pre></article></body></html>"""
 WORD = {
     "_rels/.rels": b'<Relationships><Relationship Type="x/officeDocument" Target="word/document.xml"/></Relationships>',
     "word/document.xml": f"""<w:document xmlns:w="w"><w:body><w:p><w:pPr/><w:r><w:t>{TEXT}</w:t><w:tab/></w:r>
-<w:del><w:t>a</w:t></w:del><w:pict><w:p><w:t>b</w:t></w:p></w:pict></w:p></w:body></w:document>""".encode(),
+<w:del><w:t>a</w:t></w:del><w:pict><w:p><w:t>b</w:t></w:p></w:pict></w:p><w:tr><w:tc><w:p><w:r><w:rPr>
+<w:vertAlign w:val="superscript"/></w:rPr><w:t>1</w:t></w:r></w:p></w:tc></w:tr></w:body></w:document>""".encode(),
     "docProps/core.xml": b"<core><title>Titre</title></core>",
 }
 POPCORN = {
@@ -58,14 +62,17 @@ POPCORN = {
 MEMBERS = {"a/é.txt": b"Ana", "a/é.ann": b"T1\tPER 0 3\tAna\n", "b.zip": zipped({"c.jsonl": b'{"text": "x"}'})}
 FILES = {
     "text": {"a.txt": TEXT, "no suffix": "id;texte\n1;Il pleut.\n"},
-    "markdown": {"a.md": f'---\ntitle: "Titre"\ndate: 2 mars 2026\n---\n# Titre\n{TEXT}'},
+    "markdown": {"a.md": f'---\ntitle: "Titre"\ndate: 2 mars 2026\n---\n# Titre\n{TEXT}\n{MARKDOWN}\n{MARKUP}'},
     "html": {"a.html": PAGE},
     "docx": {"a.docx": zipped(WORD)},
     "csv": {
         "a.csv": f'Revue\n\nID;Corps;Date\n1;"{TEXT}";25/03/2026\n;;\n2;Il pleut sur le port.;46083\n',
         "b.csv": "phrase,sujet,objet,relation\nAna dirige Solmar et Ana.,ana,Solmar,dirige\n,Solmar,Ana,none\n",
     },
-    "jsonl": {"a.json": json.dumps([{"id": 1, "body": TEXT, "fecha": "2 de marzo de 2026", "tags": ["a"]}] * 2)},
+    "jsonl": {
+        "a.json": json.dumps([{"id": 1, "body": TEXT, "fecha": "2 de marzo de 2026", "tags": ["a"]}] * 2),
+        "b.json": json.dumps({"status": "ok", "posts": [{"content": {"rendered": TEXT}}]}),
+    },
     "popcorn": {"a.json": json.dumps({"1": POPCORN})},
     "brat": {
         "b.txt": "Ana y Eva",
@@ -108,9 +115,9 @@ def parsers(scratch: Path) -> Iterator[Parser]:
         ("schema.toml", SCHEMA, read_schema),
         ("settings.toml", SETTINGS, read_settings),
         ("corrections", CORRECTIONS, Corrections),
-        ("sentences", TEXT * 3, _of_text(_check_splitting)),
+        ("sentences", TEXT * 2 + MARKUP, _of_text(_check_splitting)),
         ("names", "Dr. J.-P. de la Roca, Inés (S.A.)", _of_text(lambda text: [parse_name(k, text) for k in Kind])),
-        ("dates", "lundi 1er février 2026 09:30:00 +0100 25/03/2026", _of_text(_parse_dates)),
+        ("dates", "lundi 1er février 2026 09:30:00 +0100 25/03/26", _of_text(_parse_dates)),
     ]:
         yield Parser(name, _saved(scratch / name, {"a": text}), read)
     yield Parser("word2vec", _saved(scratch / "word2vec", VECTORS), _read_vectors)
