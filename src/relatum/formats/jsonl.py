@@ -82,7 +82,8 @@ def wrapped_records(record: Record, text_key: str | None) -> list[Record]:
     names = {"id", *TEXT_NAMES, *OTHER_TEXT_NAMES, plain_name(text_key or "")}
     if len(lists) != 1 or any(plain_name(key) in names or _is_prose(v) for key, v in rendered(record).items()):
         return []
-    return lists[0] if any(map(_is_prose, rendered(lists[0][0]).values())) else []
+    values = (value for item in lists[0] if type(item) is dict for value in rendered(item).values())
+    return lists[0] if any(map(_is_prose, values)) else []
 
 
 def rendered(record: Record) -> Record:
