@@ -137,7 +137,8 @@ def test_an_earlier_date_settles_the_order_of_day_and_month(load):
 @pytest.mark.parametrize("key", ["pub_date", "post_date", "Publié le", "webPublicationDate", "first_publication_date"])
 def test_the_usual_names_for_a_date_of_publication(load, key):
     (document,) = load(
-        "a.csv", f"text,created_at,publication_year,first_date,{key}\nx,2025-01-01,2026,1970-01-01,2 mars 2026"
+        "a.csv",
+        f"text,created_at,publication_year,date_fin_publication,{key}\nx,2025-01-01,2026,1970-01-01,2 mars 2026",
     )
     assert document.meta["date"] == "2026-03-02"
 
@@ -183,7 +184,7 @@ def test_a_narrow_or_turned_pdf_keeps_its_sentence_and_its_digits(load, angle):
 
 def test_a_web_services_answer_gives_its_articles(load):
     posts = [{"id": n, "title": {"rendered": "Titre"}, "content": {"rendered": SENTENCE}} for n in (1, 2)]
-    for answer in posts, {"status": "ok", "articles": posts}:
+    for answer in posts, [{"status": "ok", "articles": page} for page in (posts[:1], [], posts[1:])]:
         found = [(d.id, d.text, d.meta) for d in load("a.json", json.dumps(answer))]
         assert found == [(id, SENTENCE, {"title": "Titre"}) for id in "12"]
     assert [d.text for d in load("a.json", json.dumps({"body": "Oui.", "replies": posts}))] == ["Oui."]

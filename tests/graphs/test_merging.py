@@ -56,6 +56,9 @@ def test_the_name_shown_is_the_plainest_full_one():
         "[Claire Morel|PER] et [M. Morel|PER]",
         "[Pedro Gil|PER] y la señora [Gil|PER]",
         "[Kofi Mensah|PER] et son épouse, Mme [Mensah|PER]",
+        "[Tom Ashby Jr.|PER] and [Tom Ashby|PER]",
+        "[Juan Pérez García|PER] y su padre, [Juan Pérez|PER], ríen",
+        "[El País|ORG] y el [EP|ORG]",
         "[Pedro Gil|PER] y su hijo, el señor [Gil|PER]",
         "[Dominique Morel|PER] : M. [Morel|PER] et Mme [Morel|PER]",
         "[Banque Centrale de Vigo|ORG] [Bureau du Commerce de Vire|ORG] [BCV|ORG]",
@@ -76,9 +79,7 @@ def test_different_or_doubtful_names_stay_apart(markup):
         ("PER", "Anne Le Goff", "Le Goff"),
         ("PER", "Iria Valdomar Quiroga", "Valdomar"),
         ("PER", "Iria Valdomar Quiroga", "Valdomar Quiroga"),
-        ("PER", "Iria Valdomar Quiroga", "Iria Valdomar"),
         ("ORG", "La République en marche", "LREM"),
-        ("ORG", "Les Républicains", "LR"),
         ("LOC", "Estados Unidos", "EE. UU."),
         ("ORG", "Société d’Études de l'Ouest", "S.E.O."),
         ("Concept", "enfermedad pulmonar obstructiva crónica", "EPOC"),
@@ -105,8 +106,14 @@ def test_a_relative_in_an_opening_phrase_is_not_the_name_that_follows():
 
 def test_a_firm_is_not_its_own_subsidiary():
     document = marked("[Aquitel Inc.|ORG], filiale d’[Aquitel SA|ORG]", [(0, "filiale_de", 1)])
-    (edge,) = relatum.graph([document, marked("[Aquitel|ORG]")]).edges
-    assert (edge.source.name, edge.source.mentions, edge.target.mentions) == ("Aquitel Inc.", 1, 2)
+    other = marked("[Aquitel SA|ORG] possède [Aquitel Inc.|ORG]", [(0, "possède", 1)])
+    one, two = relatum.graph([document, other]).edges
+    assert one.source is two.target is not one.target is two.source
+
+
+def test_a_name_with_a_second_surname_joins_the_one_without():
+    first = "[Pedro Salas Romero|PER] llega. [Pedro Salas|PER] habla. [Salas|PER] se va."
+    assert groups(first, "[Pedro Salas|PER]") == [["Pedro Salas Romero", "Pedro Salas", "Salas"]]
 
 
 def test_a_lone_surname_holds_only_in_its_document():

@@ -44,14 +44,12 @@ def test_names_without_types_get_those_that_the_model_sees(desk, sheet):
     assert relatum.add(desk, sheet(*rows, types="")).labelled == 0
 
 
-def test_names_whose_types_nothing_tells_are_refused(tmp_path, sheet, small_encoder):
+def test_names_whose_types_nothing_tells_are_left_out_and_counted(tmp_path, sheet, small_encoder, caplog):
     desk = relatum.init(tmp_path / "desk", SCHEMA, start_from="", encoder=str(small_encoder))
-    with pytest.raises(InputError, match="no type for 'Claire Morel'.*PER, ORG, LOC.*head_type"):
-        relatum.add(desk, sheet(f"{CLAIRE},sues", types=""))
-    with pytest.raises(InputError, match="no type for 'Orla Fenwyck'"):
-        relatum.add(desk, sheet(f"{CLAIRE},dirige", f"{ORLA},sues", types=""))
-    relatum.add(desk, sheet(f"{CLAIRE},dirige", types=""))
-    assert [entity.label for entity in next(relatum.read(desk)).entities] == ["PER", "ORG"]
+    added = relatum.add(desk, sheet(f"{CLAIRE},dirige", f"{ORLA},sues", "Ana visite Lyon.,Ana,Lyon,none", types=""))
+    assert (added.untyped, added.new_types) == (4, ())
+    assert "such as 'Orla Fenwyck'. Give each one of PER, ORG, LOC" in caplog.text
+    assert [[entity.label for entity in document.entities] for document in relatum.read(desk)] == [["PER", "ORG"]]
 
 
 def test_a_quick_model_of_untyped_pairs_relates_entities_of_any_type(sheet, small_encoder):
@@ -110,11 +108,12 @@ def test_a_projects_graph_includes_the_documents_that_no_extraction_has_read(des
     assert "Claire Morel" not in {name for name, *_ in edges}
 
 
-def test_training_types_a_sheets_names_like_the_labels_beside_it(sheet, training_documents, small_encoder):
+def test_training_types_a_sheets_names_like_the_labels_beside_it(sheet, small_encoder):
     pairs = sheet("Anne Roy poursuit Aquitel.,Anne Roy,Aquitel,sues", types="")
-    model = relatum.train([*training_documents[:11], pairs], system="quick", encoder=small_encoder)
-    assert model.schema.entity_names == ["LOC", "ORG", "PER"]
-    assert (model.schema.relations[-1].head, model.schema.relations[-1].tail) == (("PER",), ("ORG",))
+    typed = marked("[Orla Fenwyck|Person] founded [Dravix|Company].", [(0, "founded", 1)])
+    model = relatum.train([typed, pairs], system="quick", encoder=small_encoder)
+    assert model.schema.entity_names == ["Company", "Person"]
+    assert (model.schema.relations[-1].head, model.schema.relations[-1].tail) == (("Person",), ("Company",))
 
 
 @pytest.mark.parametrize("name", ["found.jsonl", "found.parquet"])
@@ -154,3 +153,14 @@ def test_a_column_of_relations_that_is_not_read_is_named(tmp_path, caplog):
     (tmp_path / "s.csv").write_text("phrase;personne;organisation;relation\nAna dirige Acme.;Ana;Acme;dirige")
     assert [d.entities for d in relatum.read(tmp_path / "s.csv")] == [None]
     assert "'relation' is not read as labels" in caplog.text
+
+
+def test_a_column_of_tenses_is_no_status(tmp_path):
+    (tmp_path / "s.csv").write_text(f"sentence,head,tail,relation,tense\n{ORLA},founded,past")
+    assert next(relatum.read(tmp_path / "s.csv")).relations[0].status == "asserted"
+
+
+def test_a_persons_negative_among_results_is_a_label(desk, model, tmp_path):
+    mixed = [model.extract("Claire Morel dirige Aquitel."), marked("[Ana|PER] salue [Solmar|ORG].")]
+    relatum.convert(mixed, tmp_path / "mixed.jsonl")
+    assert relatum.add(desk, tmp_path / "mixed.jsonl").labelled == 1

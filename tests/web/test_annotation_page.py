@@ -162,6 +162,8 @@ def test_what_an_incomplete_answer_deletes_is_wrong_and_undo_takes_it_all_back(p
         assert relatum.status(project.path).report.relations
         page.goto(f"{url}/#review")
         expect(page.locator(".entry")).to_have_count(4)
+        page.locator(".entry", has_text="Wrong").get_by_role("button", name="Change").click()
+        expect(page.locator(".tag")).to_have_text(["PER"])
         page.goto(f"{url}/#ask")
         page.locator(".last").get_by_role("button", name="Undo").click()
         page.locator(".last").get_by_role("button", name="Undo").click()

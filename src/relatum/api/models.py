@@ -108,7 +108,8 @@ def _typed(documents: list[Document]) -> list[Document]:
     entities = infer_schema([d for n, d in enumerate(documents) if n not in untyped]).entities
     if not lacks_types(list(untyped.values()), Schema(entities)):
         return documents
-    typed = dict(zip(untyped, with_types(list(untyped.values()), Schema(entities), load(STARTER)), strict=True))
+    found, _ = with_types(list(untyped.values()), Schema(entities), load(STARTER))
+    typed = dict(zip(untyped, found, strict=True))
     return [typed.get(number, document) for number, document in enumerate(documents)]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from relatum.api.conversion import Inputs, Location, read
-from relatum.errors import SchemaError
+from relatum.errors import ProjectError, SchemaError
 from relatum.files import replacing
 from relatum.formats import raise_if_unreadable
 from relatum.models.folder import check_replaceable, read_manifest
@@ -41,6 +41,8 @@ def init(project: Location, schema: Location | Schema | None = None, **settings:
 def _copy_model(model: Path, place: Path) -> None:
     """The project keeps its own copy, so that it can be moved or backed up alone."""
     read_manifest(model)
+    if place.resolve().is_relative_to(model.resolve()):
+        raise ProjectError(f"{place.parent} is inside the model {model}. Make the project elsewhere.")
     check_replaceable(place)
     with replacing(place) as new:
         shutil.copytree(model, new)
@@ -87,7 +89,7 @@ def add(
         (added.same_id, "Kept beside an earlier text with the same id, which `relatum remove` can erase"),
         (added.empty, "Left out, having no text"),
         (added.labelled, "With new labels"),
-        (added.predicted, "Taken as text alone, since their labels have a model's scores"),
+        (added.predicted, "Taken as text alone, being a model's results"),
     ]:
         if count:
             log.info(f"{remark}: {count:,}.")

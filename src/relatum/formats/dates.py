@@ -14,8 +14,8 @@ _DATE_KEY = re.compile(
     r"\b(date|fecha|published|pubdate|datetime|publie le|publicado el|created at|publication year)\b"
 )
 _PUBLICATION_KEY = re.compile(
-    r".*\b(publication|publicacion|parution)\b.*"
-    r"|(date|fecha|pubdate|datetime|published|publish|pub|publie|publicado|post|article|created|de|le|el|at| )+"
+    r"(date|fecha|pubdate|datetime|published|publication|publicacion|parution|publish|pub|publie|publicado|post|article"
+    r"|created|de|le|el|at| )+|(web|first) publication date|publication year"
 )
 _UNCLEAR = "Dates kept as written, having no single reading (write them as 2026-03-02)"
 _ISO = re.compile(r"\d{4}(-\d\d)?$|\d{4}-\d\d-\d\d(T|$)")

@@ -24,7 +24,7 @@ LONGEST_STAMP = 40  # characters, such as a page number or a scanner's name, on 
 _LINE = re.compile(r"[^\s\x02][^\r\n\x02]*\x02?")  # PDFium puts \x02 for a hyphen at the end of a line
 _NOTHING = "\0"
 _BREAK = re.compile(r"(?<=[^\s\x02]) ?\r\n ?(?=\S)")
-_ATTACHED_NUMBER = re.compile(r"(?<=[^\s\d\0])(\0*)(\d{1,3})\b")
+_ATTACHED_NUMBER = re.compile(r"(?<=[^\s\d\0])(\0*)(\d{1,3}(?:,\d{1,3}){0,9})\b")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-", "\xad": "-"})
 
 _readers: dict[int, subprocess.Popen[bytes]] = {}  # by the process that started it, since a fork needs its own

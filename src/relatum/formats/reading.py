@@ -156,10 +156,19 @@ def _plain_records(source: Source) -> Iterator[tuple[str, Any]]:
             return False
         return format.name == "jsonl" if format else not claimants(value)
 
+    wrapper: dict[str, Any] = {}
     may_wrap = True  # only until the first plain record, or a short post would give way to its comments
     for place, value in json_values(source):
         inner = jsonl.wrapped_records(value, source.reading.text_column) if may_wrap and is_foreign(value) else []
-        may_wrap = bool(inner)
+        if (
+            wrapper
+            and not inner
+            and isinstance(value, dict)
+            and [] in value.values()
+            and value.keys() == wrapper.keys()
+        ):
+            continue  # a page with no result
+        may_wrap, wrapper = bool(inner), value if inner else {}
         for number, record in enumerate(inner or [value], 1):
             yield (
                 f"{place} (item {number})" if inner else place,
@@ -173,15 +182,17 @@ def _with_predictions_marked(documents: Iterator[Document]) -> Iterator[Document
     def is_doubtful(document: Document) -> bool:
         return document.relations == [] and document.judged is None and not document.is_predicted()
 
-    opening, has_scores = [], False
+    opening, scored = [], None
     for document in islice(documents, SAMPLE_RECORDS):
         opening.append(document)
         if not is_doubtful(document) or len(document.text) > LONGEST_HELD:
-            has_scores = document.is_predicted()
+            scored = document if document.is_predicted() else None
             break
     for document in chain(opening, documents):
-        has_scores = has_scores or document.is_predicted()
-        document.among_predictions = has_scores and is_doubtful(document)
+        if document.is_predicted():
+            scored = document
+        elif scored and is_doubtful(document):  # where the model scores its entities, those without are a person's
+            document.among_predictions = not document.entities or all(e.score is None for e in scored.entities or [])
         yield document
 
 

@@ -63,6 +63,7 @@ def read(source: Source) -> Iterator[Document]:
         if roles and "status" not in roles:  # under whatever name: a denial must not pass for a fact
             if found := [c for c in columns if c not in roles.values() and _holds_statuses(sample, c)]:
                 roles["status"] = found[0]
+                source.note(f"{source.name}: columns read as the relation's status", example=shown(found[0]))
         elif not roles and (lone := [c for c in columns if plain_name(c) in ("relation", "relacion")]):
             source.note(
                 f"{source.name}: the column {lone[0]!r} is not read as labels, for lack of head and tail columns"
@@ -100,7 +101,10 @@ def _roles(columns: list[str]) -> dict[str, str]:
 
 def _holds_statuses(sample: list[tuple[str, Row]], column: str) -> bool:
     words = {plain_name(row[column][:50]) for _, row in sample} - {""}
-    return bool(words) and words <= _STATUSES.keys()
+    statuses = {_STATUSES.get(word) for word in words}
+    # "past" or "ancien" alone could be about anything.
+    is_named = plain_name(column) in ("etat", "state", "modalite", "modalidad", "modality")
+    return "denied" in statuses or (is_named and bool(words) and None not in statuses)
 
 
 def _labelled(entries: Iterable[tuple[str, Document, Row]], roles: dict[str, str], source: Source) -> list[Document]:

@@ -30,6 +30,7 @@ _AROUND_THE_ARTICLE = (
 _CHARSET = re.compile(r"""(?i)charset=["']?(iso-8859-(?:[2-9]|1[013-6])|windows-125[013-8]|macintosh)\b""")
 # The parser stops, without a word, at a picture of over 10 MB, at the first </html>, and after too many open <font>.
 _IN_THE_WAY = re.compile(r"(?i);base64,[a-z0-9+/=]{1000,}|</(?:body|html)\s*>|</?font\b[^<>]*>")
+_SMALL_WORD = re.compile(r"\s*[a-zà-ÿ]+\b(?!\))")  # neither `elDiario` nor `b)`
 LARGE_PAGE = 20_000  # elements; beyond, asking a second extractor for its opinion would take quadratic time
 BROKEN_JSON_END = 5000  # characters
 _END = "end-of-page"
@@ -92,11 +93,10 @@ def _simplify(tree: Any) -> None:
 def _runs_on(line_break: Any) -> bool:
     """Whether a sentence plainly goes on after a `<br>`."""
     previous = line_break.getprevious()
-    before = ((line_break.getparent().text if previous is None else previous.tail) or "").split()[-1:]
-    after = (line_break.tail or "").split()[:1]
-    if not (before and after):
-        return False
-    return before[0] in UNFINISHED or (after[0].islower() and after[0][-1] != ")" and before[0][-1] not in ".!?:;…")
+    text = line_break.getparent().text if previous is None else previous.tail or previous.text
+    before = "".join((text or "").split()[-1:])
+    goes_on = _SMALL_WORD.match(line_break.tail or "") and before[-1:] not in ".!?:;…"
+    return before in UNFINISHED or bool(goes_on)
 
 
 def _searchable(metadata: str) -> str:

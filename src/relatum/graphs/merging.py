@@ -80,9 +80,9 @@ def identify(document: Document, article: int) -> tuple[list[Naming], list[Ident
 
 def _part_companies(head: Name, tail: Name, names: list[Name], identities: list[Identity]) -> None:
     """In "Aquitel Inc., filiale d'Aquitel SA" the legal forms are all that tells two firms apart."""
-    apart = head if head.legal_form else tail
+    apart = {(end.key, end.legal_form) for end in (head, tail) if end.legal_form}
     for number, name in enumerate(names) if head.legal_form != tail.legal_form else ():
-        if (name.key, name.legal_form) == (apart.key, apart.legal_form):
+        if (name.key, name.legal_form) in apart:
             identities[number] = identities[number]._replace(key=f"{name.key} {name.legal_form}")
 
 
@@ -108,6 +108,7 @@ class _Joiner:
 
     def join_short_forms(self) -> None:
         full_names: set[Identity] = set()
+        usual: dict[Identity, Identity] = {}  # other documents are likelier to say "Pedro Salas" than to add "Romero"
         for number in sorted(range(len(self.names)), key=self.starts.__getitem__):
             name, own = self.names[number], self.identities[number]
             if not (self.has_acronyms or name.kind is _PERSON) or own in full_names:
@@ -117,11 +118,15 @@ class _Joiner:
                 fitting = self._same_person(number, fitting)
             if len(fitting) == 1:
                 self.identities[number] = fitting[0]
+                if name.kind is _PERSON and not name.is_short and fitting[0].key.startswith(f"{own.key} "):
+                    usual[fitting[0]] = own
             elif not name.is_short:
                 full_names.add(own)
                 self._remember(name, own)
             elif number in self.genders and len(self.known_genders[own]) > 1:
                 self.identities[number] = own._replace(scope=f"{own.scope} {self.genders[number]}")
+        if usual:
+            self.identities[:] = [usual.get(identity, identity) for identity in self.identities]
 
     def _remember(self, name: Name, identity: Identity) -> None:
         """Index a full name by its short forms. Acronyms are in capitals, which keeps them from words."""
@@ -143,7 +148,7 @@ class _Joiner:
     def _same_person(self, number: int, candidates: list[Identity]) -> list[Identity]:
         # "Paul Morel et son frère, M. Morel". A first name is safe: it fits a relative who was named in full.
         if _is_called_a_relative(self.text, self.entities[number]):
-            first = self.names[number].key.split()[:1]
+            first = self.names[number].key.split()[:1] if self.names[number].is_short else None
             candidates = [full for full in candidates if full.key.split()[:1] == first]
         others = [self.identities[other] for other in self.related[number]]
         candidates = [full for full in candidates if full not in others]  # nobody is their own relative

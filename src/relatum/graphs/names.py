@@ -48,6 +48,7 @@ BEFORE_FIRST_NAMES = _words("don doña dña sir dame")
 PARTICLES = _words("de du des del della di da dos le la las los el van von der den y")
 ARTICLES = _words("le la les l el los las the")
 LINKS = ARTICLES | _words("de du des d del et en a au aux pour sur y e para por of and for on in &")
+GENERATIONS = _words("jr sr junior senior fils pere hijo padre ii iii iv")
 LEGAL_FORMS = _words("sa sas sasu sarl eurl sl slu sau inc ltd llc plc corp gmbh")
 SAINTS = {"st": "saint", "ste": "sainte"}
 
@@ -143,7 +144,8 @@ def _person(text: str, folded: str, acronym: str) -> Name:
     names = [token for token in tokens if token not in PARTICLES and not _INITIALS.fullmatch(token)]
     is_short = len(names) < 2 or is_initial(words[0])
     parts = [tokens[start:] for start in range(1, min(len(tokens) - 1, 4))]
-    parts += [tokens[:-1]] * (2 < len(tokens) < 6)  # Spanish leaves out the second surname
+    if 2 < len(tokens) < 6 and tokens[-1] not in GENERATIONS:
+        parts.append(tokens[:-1])  # Spanish leaves out the second surname
     shorter = tuple([" ".join(part).replace("-", " ") for part in parts])
     return Name(Kind.PERSON, " ".join(words) or folded, is_short, acronym, title, shorter)
 
@@ -171,7 +173,7 @@ def is_initial(word: str) -> bool:
 def acronyms_of(name: Name) -> set[str]:
     """The acronyms that may stand for a name, with its small words and without."""
     words = _PROPER_WORD.findall(unaccented(name.key))
-    if len(words) + bool(name.article) < 2:
+    if len(words) < 2:
         return set()
     every, main = ("".join(word[0] for word in words if word not in left_out) for left_out in ((), LINKS))
     doubled = "".join(letter * 2 for letter in main) if len(main) > 1 else ""

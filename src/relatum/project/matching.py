@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from relatum.document import UNTYPED, Document, Entity
-from relatum.errors import InputError
+from relatum.graphs.names import Kind, kind_of
 from relatum.models.base import Model
+from relatum.progress import log
+from relatum.project.overlay import within_schema
 from relatum.project.type_ids import Types
-from relatum.schema import Schema, loose_key
+from relatum.schema import Schema, infer_schema, loose_key
 
 Role = tuple[str, str]  # a relation's label, and "head" or "tail"
 
@@ -33,39 +35,42 @@ def lacks_types(documents: Sequence[Document], schema: Schema) -> bool:
     return is_typed and any(entity.label == UNTYPED for d in documents for entity in d.entities or [])
 
 
-def with_types(documents: Sequence[Document], schema: Schema, model: Model | None) -> list[Document]:
+def with_types(documents: Sequence[Document], schema: Schema, model: Model | None) -> tuple[list[Document], list[str]]:
     """Give each untyped name the type that the model sees there, or else the usual one for its part in a relation.
 
-    What is learnt about a type that no model finds would never apply.
+    What is learnt about a type that no model finds would never apply. So the names that nothing types are left out with
+    their pairs, and returned.
     """
     found = model.predict(Document(d.text) for d in documents) if model else (Document("") for _ in documents)
     seen = [
         [_seen(entity, prediction, _allowed(roles, schema)) for entity, roles in _roles(document)]
         for document, prediction in zip(documents, found, strict=True)
     ]
-    usual: dict[Role | None, Counter[str]] = defaultdict(Counter)
+    usual: dict[Role, Counter[str]] = defaultdict(Counter)
     for document, labels in zip(documents, seen, strict=True):
         for (_, roles), label in zip(_roles(document), labels, strict=True):
-            for role in [*roles, None] if label else ():
+            for role in roles if label else ():
                 usual[role][label] += 1
 
-    def likeliest(entity: Entity, roles: list[Role]) -> str:
-        allowed = _allowed(roles, schema)
+    def likeliest(roles: list[Role]) -> str:
         counts = sum((usual[role] for role in roles), Counter[str]())
-        best = max(allowed, key=lambda name: (counts[name], usual[None][name]))
-        if len(allowed) > 1 and not (counts if roles else usual[None])[best]:
-            raise InputError(
-                f"The labels give no type for {entity.text!r}, and no model can tell it yet. Give each name one of "
-                f"{', '.join(allowed)}: in a table, as head_type and tail_type."
-            )
-        return best
+        return max(filter(counts.get, _allowed(roles, schema)), key=counts.__getitem__, default=UNTYPED)
 
-    typed = []
+    typed, left_out = [], []
+    known = Schema(schema.entities, infer_schema(documents).relations)
     for document, labels in zip(documents, seen, strict=True):
         parts = zip(_roles(document), labels, strict=True)
-        entities = [replace(entity, label=label or likeliest(entity, roles)) for (entity, roles), label in parts]
-        typed.append(replace(document, entities=entities))
-    return typed
+        entities = [replace(entity, label=label or likeliest(roles)) for (entity, roles), label in parts]
+        left_out += (untyped := [entity.text for entity in entities if entity.label == UNTYPED])
+        document = replace(document, entities=entities)
+        typed.append(within_schema(replace(document, judged=document.judgements()), known) if untyped else document)
+    if left_out:
+        log.warning(
+            f"Names left out with their pairs, since no label or model tells their type: {len(left_out):,}, such as "
+            f"{left_out[0]!r}. Give each one of {', '.join(schema.entity_names)}: in a table, as head_type and "
+            "tail_type."
+        )
+    return typed, left_out
 
 
 def _roles(document: Document) -> Iterator[tuple[Entity, list[Role]]]:
@@ -89,6 +94,9 @@ def _seen(entity: Entity, prediction: Document, allowed: list[str]) -> str:
     """Its own type, the only one allowed, or that of the found name that overlaps it most. Otherwise nothing."""
     if entity.label != UNTYPED or len(allowed) == 1:
         return entity.label if entity.label != UNTYPED else allowed[0]
-    fitting = (found for found in prediction.entities or [] if found.label in allowed)
-    near = [found for found in fitting if found.start < entity.end and entity.start < found.end]
-    return min(near, key=lambda e: abs(e.start - entity.start) + abs(e.end - entity.end)).label if near else ""
+    near = [found for found in prediction.entities or [] if found.start < entity.end and entity.start < found.end]
+    for found in sorted(near, key=lambda e: abs(e.start - entity.start) + abs(e.end - entity.end)):
+        alike = [name for name in allowed if kind_of(name) is kind_of(found.label) is not Kind.TERM]  # `Person`, `PER`
+        if found.label in allowed or len(alike) == 1:
+            return found.label if found.label in allowed else alike[0]
+    return ""

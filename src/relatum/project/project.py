@@ -56,6 +56,7 @@ class Added:
     new_types: tuple[str, ...] = ()
     same_id: int = 0  # new, and kept beside another text with their id
     contradicted: int = 0  # keep an earlier relation that their new labels lack
+    untyped: int = 0  # names that were left out, for want of a type
     respelled: tuple[tuple[str, str], ...] = ()  # labels, each with the type that it was taken for
 
 
@@ -268,7 +269,8 @@ class Project:
         added.respelled = tuple((label, name) for (_, label), name in spellings.items())
         documents = respell(given, types.schema, spellings)
         if matching.lacks_types(documents, types.schema):
-            documents = matching.with_types(documents, types.schema, self.entity_finder())
+            documents, left_out = matching.with_types(documents, types.schema, self.entity_finder())
+            added.untyped = len(left_out)
         used = labels.types_used(documents)
         labelled = list(zip(numbers, respell(documents, used), strict=True))
         types, added.new_types = self._extend_schema(used)

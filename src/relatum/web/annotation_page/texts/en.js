@@ -189,6 +189,7 @@ export const en = {
   camePredicted: "Text only, since their labels come from a model: {0}.",
   sameId: "Kept beside an earlier text of the same name: {0}.",
   contradicted: "Keeping an earlier relation, of a type that these labels never use: {0}.",
+  untyped: "Names left out for want of a type: {0}. Add the columns head_type and tail_type.",
   newTypes: "New types: {0}.",
   documentCount: "{0} document in the project|{0} documents in the project",
   findDocument: "Find a document by its name",

@@ -192,6 +192,7 @@ export const es = {
   camePredicted: "Solo el texto, pues sus anotaciones son de un modelo: {0}.",
   sameId: "Guardados junto a un texto anterior del mismo nombre: {0}.",
   contradicted: "Conservan una relación anterior, de un tipo ausente de estas anotaciones: {0}.",
+  untyped: "Nombres omitidos por falta de tipo: {0}. Añada las columnas «tipo sujeto» y «tipo objeto».",
   newTypes: "Tipos nuevos: {0}.",
   documentCount: "{0} documento en el proyecto|{0} documentos en el proyecto",
   findDocument: "Buscar un documento por su nombre",

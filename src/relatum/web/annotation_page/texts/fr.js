@@ -195,6 +195,7 @@ export const fr = {
   camePredicted: "Texte seul, car leurs annotations viennent d’un modèle : {0}.",
   sameId: "Gardés à côté d’un texte antérieur du même nom : {0}.",
   contradicted: "Gardant une relation antérieure, d’un type absent de ces annotations : {0}.",
+  untyped: "Noms écartés faute de type : {0}. Ajoutez les colonnes « type sujet » et « type objet ».",
   newTypes: "Nouveaux types : {0}.",
   documentCount: "{0} document dans le projet|{0} documents dans le projet",
   findDocument: "Chercher un document par son nom",

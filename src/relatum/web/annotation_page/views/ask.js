@@ -41,7 +41,7 @@ export function askView(app, wholeSentences = false) {
     const correct = card.asked.audit ? undefined : () => open(card);
     const start = queue.undone?.entities && queue.undone;
     if (!card.asked.pair) put(sentenceEditor(app, card, { answer, start }));
-    else if (wholeSentences && correct) correct();
+    else if (correct && (wholeSentences || app.drafts.has(sentenceQuery(card.asked)))) correct();
     else put(pairQuestion(app, card, { answer, correct }));
   }
 

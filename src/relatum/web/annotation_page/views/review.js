@@ -5,7 +5,7 @@ import { action, button, div, element, fill, note, panel, span, table, tabs } fr
 import { sentenceEditor } from "../editor.js";
 import { pairQuestion } from "../pair.js";
 import { withRemovals } from "../removals.js";
-import { markedSentence, summary } from "../sentence.js";
+import { markedSentence, sameMention, summary } from "../sentence.js";
 import { call, newToken, sentenceQuery } from "../server.js";
 import { decimal, language, say } from "../texts/index.js";
 
@@ -56,7 +56,8 @@ export function reviewView(app) {
    * @param {Reviewed} item
    */
   async function edit({ again, reply }) {
-    const isAsGiven = again.asked.pair || again.asked.audit || which === "disputed";
+    const { pair, audit } = again.asked;
+    const isAsGiven = pair ? !sameMention(...pair) : audit || which === "disputed"; // a deleted name is paired with itself
     /** @type {Card[]} */
     const [card] = isAsGiven ? [again] : await call(`cards?${sentenceQuery(again.asked)}&whole=true`);
     if (!stage.isConnected) return;

@@ -97,6 +97,7 @@ function documentsPart(app) {
       added.labelled && say("cameLabelled", added.labelled),
       added.predicted && say("camePredicted", added.predicted),
       added.contradicted && say("contradicted", added.contradicted),
+      added.untyped && say("untyped", added.untyped),
       added.new_types.length && say("newTypes", added.new_types.join(", ")),
     ];
     fill(outcome, element("p", {}, [`✓ ${say("added", added.new)}`, ...remarks.filter(Boolean)].join(" ")));
