@@ -158,7 +158,7 @@ def test_a_short_post_is_not_taken_for_a_wrapper_of_its_comments(load):
 
 
 def test_markdown_loses_no_word_and_glues_none(load):
-    line = "Paul Morel[1] <Orvanel SA> <td>Ana</td><td>Gil</td>"
+    line = "Paul Morel[1] <Orvanel SA> <td>Ana</td><td>Gil</td> ![a ![b ![c ![d ![e f"
     assert load("a.md", f"{line}\n\n[1]: https://example.org")[0].text.startswith(f"{line}\n")
 
 

@@ -23,7 +23,7 @@ _LINK_TARGET = re.compile(r"^\[[^^\]\n][^\]\n]{0,200}\]: \S.{0,2000}", re.MULTIL
 _WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|\n]{1,200}\|)?([^\[\]|\n]{1,200})\]\]")
 _QUOTE_MARKS = re.compile(r"^(?: {0,3}> ?)+", re.MULTILINE)
 _FOOTNOTE_MARK = re.compile(r"\[\^[^\[\]\s]{1,40}\](?!:)")
-_PARSER = MarkdownIt("commonmark")
+_PARSER = MarkdownIt("commonmark", {"maxNesting": 3})  # deeper brackets stay as text; each level costs a pass
 
 
 def read(source: Source) -> Iterator[Document]:
