@@ -22,7 +22,7 @@ from relatum.document import (
 )
 from relatum.errors import Invalid
 from relatum.formats.checks import at, check_kinds, check_spans, checked, identifier, shown, whole
-from relatum.formats.columns import OTHER_TEXT_NAMES, TEXT_NAMES, plain_name, text_column
+from relatum.formats.columns import text_column
 from relatum.formats.dates import with_iso_dates
 from relatum.formats.export import Export
 from relatum.formats.records import Record, json_line
@@ -74,25 +74,6 @@ def as_json(row: Record) -> Record:
 def claims(record: Record) -> bool:
     entities = record.get("entities")
     return isinstance(entities, list) and any(isinstance(entity, dict) and "spans" in entity for entity in entities)
-
-
-def wrapped_records(record: Record, text_key: str | None) -> list[Record]:
-    """What a web service's answer holds, as in `{"status": "ok", "articles": [...]}`. Nothing if it is a record."""
-    lists = [v for key, v in record.items() if key not in KEYS and v and type(v) is list and type(v[0]) is dict]
-    names = {"id", *TEXT_NAMES, *OTHER_TEXT_NAMES, plain_name(text_key or "")}
-    if len(lists) != 1 or any(plain_name(key) in names or _is_prose(v) for key, v in rendered(record).items()):
-        return []
-    values = (value for item in lists[0] if type(item) is dict for value in rendered(item).values())
-    return lists[0] if any(map(_is_prose, values)) else []
-
-
-def rendered(record: Record) -> Record:
-    """WordPress gives each text as `{"rendered": ...}`."""
-    return {key: value.get("rendered", value) if type(value) is dict else value for key, value in record.items()}
-
-
-def _is_prose(value: object) -> bool:
-    return isinstance(value, str) and len(value.split(maxsplit=3)) > 2
 
 
 def parse(record: Record, source: Source) -> Document:

@@ -6,7 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -16,13 +16,13 @@ from relatum.errors import InputError, Invalid
 from relatum.formats import jsonl
 from relatum.formats.catalogue import BY_SUFFIX, Format, format_named
 from relatum.formats.checks import at, checked, shown, unmarked
-from relatum.formats.recognition import claimants, is_graph_export, recognise_file, recognise_record
-from relatum.formats.records import json_values
+from relatum.formats.predictions import with_predictions_marked
+from relatum.formats.recognition import is_graph_export, recognise_file, recognise_record
 from relatum.formats.source import STANDARD_INPUT, Reading, Source
 from relatum.formats.walking import ARCHIVES, sources, walk
+from relatum.formats.wrappers import plain_records
 
 SAMPLE_RECORDS = 100
-LONGEST_HELD = 100_000  # characters of a document that waits for the next
 
 
 def read_documents(paths: Iterable[Path], format: str | None = None, **options: Any) -> Iterator[Document]:
@@ -97,11 +97,11 @@ def _read_file(source: Source, depth: int = 0, unpacked_so_far: Counter[str] | N
             elif source.is_in_folder and source.suffix in (".html", ".csv", ".json") and is_graph_export(source):
                 source.note("Passed over, being graphs that relatum wrote", example=source.name)
             elif (format := source.reading.format or recognise_file(source)) is None or format.is_json:
-                yield from _with_predictions_marked(_read_records(source))
+                yield from with_predictions_marked(_read_records(source))
             else:
                 with at(source.name, format.name):
                     documents = (_finished(document, format) for document in format.module.read(source))
-                    yield from _with_predictions_marked(documents) if format.name == "parquet" else documents
+                    yield from with_predictions_marked(documents) if format.name == "parquet" else documents
         except (OSError, EOFError, zlib.error) as error:
             reason = getattr(error, "strerror", None) or error
             raise InputError(
@@ -128,7 +128,7 @@ def _read_records(source: Source) -> Iterator[Document]:
 
 
 def _parsed_records(source: Source) -> Iterator[tuple[Format, Document]]:
-    values = _plain_records(source)
+    values = plain_records(source)
     first, ahead = source.sample(values, 1), []
     if any(isinstance(value, dict) and "text" not in value for _, value in first):
         ahead = source.sample(values, SAMPLE_RECORDS)  # one record may not show which key holds the text
@@ -145,55 +145,6 @@ def _parsed_records(source: Source) -> Iterator[tuple[Format, Document]]:
                     yield format, _finished(format.module.parse(record, source), format)
         except InputError as error:
             source.report(error)
-
-
-def _plain_records(source: Source) -> Iterator[tuple[str, Any]]:
-    """An API's records, taken out of their wrapper and flattened. Those of a known format pass as they are."""
-    format = source.reading.format
-
-    def is_foreign(value: Any) -> bool:
-        if not isinstance(value, dict) or "text" in value:
-            return False
-        return format.name == "jsonl" if format else not claimants(value)
-
-    wrapper: dict[str, Any] = {}
-    may_wrap = True  # only until the first plain record, or a short post would give way to its comments
-    for place, value in json_values(source):
-        inner = jsonl.wrapped_records(value, source.reading.text_column) if may_wrap and is_foreign(value) else []
-        if (
-            wrapper
-            and not inner
-            and isinstance(value, dict)
-            and [] in value.values()
-            and value.keys() == wrapper.keys()
-        ):
-            continue  # a page with no result
-        may_wrap, wrapper = bool(inner), value if inner else {}
-        for number, record in enumerate(inner or [value], 1):
-            yield (
-                f"{place} (item {number})" if inner else place,
-                jsonl.rendered(record) if is_foreign(record) else record,
-            )
-
-
-def _with_predictions_marked(documents: Iterator[Document]) -> Iterator[Document]:
-    """A result with no relation may have no score either. The others of its file show that nobody checked it."""
-
-    def is_doubtful(document: Document) -> bool:
-        return document.relations == [] and document.judged is None and not document.is_predicted()
-
-    opening, scored = [], None
-    for document in islice(documents, SAMPLE_RECORDS):
-        opening.append(document)
-        if not is_doubtful(document) or len(document.text) > LONGEST_HELD:
-            scored = document if document.is_predicted() else None
-            break
-    for document in chain(opening, documents):
-        if document.is_predicted():
-            scored = document
-        elif scored and is_doubtful(document):  # where the model scores its entities, those without are a person's
-            document.among_predictions = not document.entities or all(e.score is None for e in scored.entities or [])
-        yield document
 
 
 def _finished(document: Document, format: Format) -> Document:
