@@ -149,6 +149,8 @@ def starter(options):
     for points in zip(*(simulator.run("default", seed).points for seed in range(options.seeds)), strict=True):
         rows.append([points[0].answers, *(fmean(f1(p.scores, part) for p in points) for part in (names, ["kill"]))])
     print_table(["Answers", "The starter's relations", "The new one"], rows)
+    if options.keep:
+        next(loop for point, loop, _ in simulator.replay("default", 0) if point == 200).model().save(options.keep)
 
 
 if __name__ == "__main__":
@@ -160,6 +162,7 @@ if __name__ == "__main__":
     parser.add_argument("--learner", default="quick")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--plots", type=Path, help="a folder for the learning curves")
+    parser.add_argument("--keep", type=Path, help="a folder for `starter`'s model after 200 answers")
     arguments = parser.parse_args()
     arguments.corpus = arguments.corpus or list(CORPORA)
     for part in arguments.parts:

@@ -1,6 +1,6 @@
 """Time `relatum extract`, start-up included, against bare passes of multilingual BERT-base.
 
-Usage: python benchmarks/extraction_speed.py CORPORA JOINT_MODEL [--corpus ehealth-kd|winer] [--every N]
+Usage: python benchmarks/extraction_speed.py CORPORA MODEL [--corpus ehealth-kd|winer] [--every N]
 
 BERT gets the same sentences already tokenised and sorted by length, and its loading is not counted.
 With --every N it reads one batch in N, and its time is scaled up by the number of subwords.
@@ -22,6 +22,7 @@ from measuring import print_table, run_relatum
 import relatum
 from relatum.files import cache_folder
 from relatum.models.encoder.runtime import usable_cores
+from relatum.models.joint.model import JointModel
 from relatum.models.passages.cutting import split_passages
 from relatum.text.sentences import split_sentences
 
@@ -101,9 +102,8 @@ def pass_seconds(bert: Callable[[Batch], object], batches: list[Batch], every: i
     return seconds * sum(b["input_ids"].size for b in batches) / sum(b["input_ids"].size for b in read)
 
 
-def int8_operations(model_name: str, texts: list[str]) -> int:
+def int8_operations(model: JointModel, texts: list[str]) -> int:
     """The multiplications and additions in the int8 products of a joint model's encoder."""
-    model = relatum.load(model_name)
     weights = onnx.load_from_string(model.graph("spans.int8.onnx")).graph.initializer
     count = sum(prod(w.dims) for w in weights if w.name.startswith("encoder.") and w.name.endswith(".int8"))
     passages = (p for text in texts for p in split_passages(text, model.vocabulary, model.settings.reading))
@@ -148,9 +148,10 @@ def main() -> None:
         ["Command", "Seconds", "Memory, MB"],
         ([name, f"{cost.seconds:.2f}", f"{cost.megabytes:.0f}"] for name, cost in commands.items()),
     )
-    reached, ceiling = int8_operations(arguments.model, texts) / whole.seconds, int8_ceiling()
-    print(f"The encoder's int8 products: {reached / 1e9:.0f} GOPS, {reached / ceiling:.0%} of {ceiling / 1e9:.0f}.")
-    size = sum(path.stat().st_size for path in Path(arguments.model).glob("*"))
+    if isinstance(model := relatum.load(arguments.model), JointModel):
+        reached, ceiling = int8_operations(model, texts) / whole.seconds, int8_ceiling()
+        print(f"The encoder's int8 products: {reached / 1e9:.0f} GOPS, {reached / ceiling:.0%} of {ceiling / 1e9:.0f}.")
+    size = sum(path.stat().st_size for path in Path(arguments.model).rglob("*"))
     print(f"The model's folder holds {size / 1e6:.0f} MB." if size else "")
 
 

@@ -53,7 +53,7 @@ class QuickLearner:
     def __init__(self, samples: Samples) -> None:
         reader = PairReader(open_encoder(), samples.schema)
         found = [next(reader.pairs(d.text, d.entities, [extent(d, 0, 1)])) for d in samples.documents]
-        features = np.concatenate([reader.describe(pairs)[0] for pairs in found]).astype(np.float32)
+        features = np.concatenate([reader.describe(pairs) for pairs in found]).astype(np.float32)
         targets = [reader.links.targets(d, pairs.ends) for d, pairs in zip(samples.documents, found, strict=True)]
         self.links, self.gram = reader.links, similarity(features, features)
         self.targets = Targets.join(targets, self.links.outputs)

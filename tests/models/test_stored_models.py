@@ -1,7 +1,7 @@
 """Model folders of each released format, which every later version must open.
 
-Never remake an archive: add another beside it. Each holds a random encoder of one layer and a few dozen words, and
-models that were trained on it. The joint models' weights were rounded so that they compress.
+Never remake an archive: add another beside it. Each holds the kinds of model whose files changed, trained on a random
+encoder of one layer and a few dozen words. The joint models' weights were rounded so that they compress.
 """
 
 import json
@@ -43,6 +43,7 @@ def contents(folder):
         ("1/blend", None, 0.966),
         ("2/joint", "int8", 0.991),
         ("2/joint", "fp32", 0.991),
+        ("3/quick", None, 0.993),
     ],
 )
 def test_a_stored_model_gives_its_first_results_and_is_left_as_it_is(stored, tmp_path, name, precision, score):

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from relatum.document import Document
+from relatum.models.passages.cutting import mention_arrays
 from relatum.models.quick.encoder import unit
 from relatum.models.quick.pairs import PairReader, Pairs
 from relatum.schema import EntityType, RelationType, Schema
@@ -15,7 +16,7 @@ from relatum.text.words import split_words
 
 MOST_CUE_WORDS = 16
 PER_DISTANCE = 0.1
-REACH = 3  # words on each side of a related pair that may be cues
+REACH = 3  # words on each side of a pair that may state its relation
 _COMMON = """
     est sont été être ont avait était fait qui que dont son ses leur leurs cette ces comme plus pas entre une autre
     personne organisation lieu fue son han sido ser está que como más sus otro otra entre persona organización lugar
@@ -37,15 +38,18 @@ class Cues:
         return np.array(columns, np.float32).reshape(len(self.vectors), len(meanings)).T
 
     def pair_likeness(self, pairs: Pairs, meanings: np.ndarray) -> np.ndarray:
-        """The same for the words that link each pair, less for entities that lie far apart."""
-        pieces = [mention.pieces for mention in pairs.mentions]
-        gaps = np.array([pieces[second][0][0] - pieces[first][-1][1] for first, second in pairs.places], np.float32)
-        return self.likeness(meanings.astype(np.float32)) - PER_DISTANCE * np.log1p(gaps.clip(0))[:, None]
+        """The same for the words that link each pair, less for entities that lie far apart. `meanings` are by word."""
+        arrays, words = mention_arrays(pairs.mentions, len(meanings)), np.arange(len(meanings))
+        starts, ends = (arrays[edge][pairs.places, None] for edge in ("starts", "ends"))
+        between = (ends[:, 0] < words) & (words < starts[:, 1])
+        near = (starts[:, 0] - REACH <= words) & (words <= ends[:, 1] + REACH)
+        linking = (between.astype(np.float32) + near) * ~arrays["members"].any(0)
+        return self.likeness(unit(linking @ meanings)) - PER_DISTANCE * np.log1p(between.sum(1, np.float32))[:, None]
 
 
 def meaning(reader: PairReader, text: str) -> np.ndarray:
-    passages = reader.passages(text if split_words(text) else "?", [(0, len(text))])
-    return unit(np.concatenate([reader.encoder.read(passage).last for passage in passages]).mean(0))
+    encoder, passages = reader.encoder, reader.passages(text if split_words(text) else "?", [(0, len(text))])
+    return unit(np.concatenate([encoder.meanings(passage, encoder.read(passage)) for passage in passages]).mean(0))
 
 
 def cue_words(schema: Schema, documents: Sequence[Document]) -> dict[str, list[str]]:

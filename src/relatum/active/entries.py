@@ -25,6 +25,7 @@ from relatum.models.quick.fitting import describe_excerpt
 from relatum.models.quick.pairs import Links, PairReader
 from relatum.models.quick.ridge import Ridge
 from relatum.models.quick.tagger import decode_entities, describe_words
+from relatum.models.quick.threads import one_blas_thread
 
 AUDITED_SHARE = 0.1  # of the sentences; they are kept for audits, so that those measure text not trained on
 
@@ -110,6 +111,7 @@ class Preparer:
             self.cache[sentence.key] = self._packed(entry)
         return entry
 
+    @one_blas_thread()
     def read(
         self, sentence: Sentence, tagger: Tagger, known: Document | None, found: tuple[Entity, ...] | None = None
     ) -> Entry:
@@ -125,15 +127,15 @@ class Preparer:
         entities = corrected(found, known)
         index = SpanIndex(text, [entity.spans for entity in entities])
         ends, allowed, features, likeness = [], [], [], [np.zeros((0, len(self.links.names)), np.float32)]
-        for passage, states in read:
+        meanings = [self.reader.encoder.meanings(passage, states) for passage, states in read]
+        for (passage, states), own in zip(read, meanings, strict=True):
             pairs = self.reader.pairs_in(passage, entities, index)
             ends.append(pairs.ends)
             allowed.append(pairs.allowed)
             if len(pairs.ends):
-                own, meanings = self.reader.describe(pairs, states)
-                features.append(own)
-                likeness.append(self._relation_cues.pair_likeness(pairs, meanings))
-        words = np.concatenate([states.last for _, states in read])
+                features.append(self.reader.describe(pairs, states))
+                likeness.append(self._relation_cues.pair_likeness(pairs, own))
+        words = np.concatenate(meanings)
         document = Document(text, entities=list(entities))
         return Entry(
             sentence,

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEVICES = ("cpu", "cuda")
-CHARACTERS_AT_ONCE = 15_000  # about a second of work, which is what an interrupted extraction loses
+CHARACTERS_A_WORKER = 10_000  # under a second of work, which is what an interrupted extraction loses
+MOST_CHARACTERS_AT_ONCE = 120_000  # a blend's members remember no more
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,10 @@ def _check_device(device: str | None) -> None:
         raise InputError(f"There is no device {device!r}. Choose {' or '.join(DEVICES)}.")
 
 
-def document_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+def document_batches(documents: Iterable[Document], workers: int) -> Iterator[list[Document]]:
     """For the models that do not stream passage by passage."""
-    return batches(documents, lambda document: len(document.text), CHARACTERS_AT_ONCE)
+    size = min(workers * CHARACTERS_A_WORKER, MOST_CHARACTERS_AT_ONCE)
+    return batches(documents, lambda document: len(document.text), size)
 
 
 def _as_document(number: int, text: object) -> Document:
@@ -75,6 +77,7 @@ class Model(ABC):
 
     system: str
     schema: Schema
+    workers = 1  # the threads that share its work
     reads_sentences_apart = False  # if so, cutting a text between two sentences changes no result
 
     @abstractmethod

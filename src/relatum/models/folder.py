@@ -11,7 +11,7 @@ from relatum.errors import ModelError
 from relatum.files import replacing
 from relatum.schema import Schema
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "model.json"
 
 

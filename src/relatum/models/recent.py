@@ -6,7 +6,7 @@ from collections.abc import Hashable
 import numpy as np
 from cachetools import LRUCache
 
-Arrays = tuple[np.ndarray, np.ndarray]
+Arrays = tuple[np.ndarray, ...]
 
 
 class Recent:

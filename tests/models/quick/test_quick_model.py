@@ -4,16 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from helpers import facts, marked
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import relatum
 from relatum import Document
 from relatum.document import JudgedPair
 from relatum.errors import InputError, ModelError
 from relatum.models.base import RunOptions, TrainOptions
+from relatum.models.encoder.pretrained import load_encoder
 from relatum.models.quick.blend import Blend, Member
+from relatum.models.quick.encoder import unit
 from relatum.models.quick.pairs import Links
 from relatum.models.quick.ridge import Targets, similarity, solve, thin_out
+from relatum.models.quick.threads import one_blas_thread
 from relatum.models.systems import fit_model, load_model
 from relatum.schema import EntityType, RelationType, Schema, infer_schema
 
@@ -120,9 +125,33 @@ def test_the_mean_of_two_models_is_never_a_plain_fact_if_one_doubts_it(quick, fi
 
 
 def test_a_blend_gives_its_first_result_before_it_has_read_many_long_documents(quick):
-    long_documents = iter([Document("Orla Fenwyck founded Dravix." + " " * 20_000)] * 20)
+    long_documents = iter([Document("Orla Fenwyck founded Dravix." + " " * 20_000)] * 40)
     first = next(Blend(quick.schema, [Member.of("quick", quick, quick.schema)]).predict(long_documents))
-    assert facts(first) == [("Orla Fenwyck", "founded", "Dravix")] and len(list(long_documents)) > 15
+    assert facts(first) == [("Orla Fenwyck", "founded", "Dravix")] and len(list(long_documents)) > 30
+
+
+def test_the_encoder_in_two_parts_gives_what_it_gives_whole(quick, small_encoder):
+    encoder, (passage,) = quick.reader.encoder, quick.reader.passages("Paul est dans la ville.")
+    vectors = torch.from_numpy(encoder.vocabulary.vectors(passage.encoded.ids))
+    assert len(vectors) == len(passage.words) + 2  # so that each word is one subword
+    whole = load_encoder(str(small_encoder))[0](inputs_embeds=vectors[None], output_hidden_states=True).hidden_states
+    states = encoder.read(passage)
+    for ours, layer in (states.upper, 1), (encoder.meanings(passage, states), 2):
+        assert (unit(ours) * unit(whole[layer][0, 1:-1].numpy(force=True))).sum(1).min() > 0.995
+    assert len(states.attention) == 12  # the heads of the first layer alone
+
+
+def test_numpy_gets_its_threads_back_whichever_holder_leaves_last():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with threadpool_limits(2):
+        first, second = one_blas_thread(), one_blas_thread()
+        first.__enter__()
+        with second:
+            first.__exit__(None, None, None)
+            assert threads() == {1}
+        assert threads() == {2}
 
 
 def test_a_setting_is_refused_rather_than_ignored(training_documents):

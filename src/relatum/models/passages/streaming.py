@@ -29,6 +29,14 @@ def map_parts(
         limit = min(1 + int(len(parts) * GROUP_SECONDS / (time.perf_counter() - began + 1e-6)), LARGEST_GROUP)
         return done
 
+    def sizes() -> Iterator[int]:
+        """Every worker gets a group of one size before the next size, so that a short job is shared evenly."""
+        size = FIRST_GROUP if workers > 1 else 8 * FIRST_GROUP
+        while True:
+            for _ in range(workers):
+                yield min(size, limit)
+            size = min(size * 3 // 2 + 1, limit)
+
     def finish_oldest() -> Iterator[tuple[Whole, list[Result]]]:
         future, completed = running.popleft()
         results.extend(future.result())
@@ -37,7 +45,7 @@ def map_parts(
 
     pool = ThreadPoolExecutor(workers)
     try:
-        for parts, completed in _groups(wholes, FIRST_GROUP if workers > 1 else 8 * FIRST_GROUP, lambda: limit):
+        for parts, completed in _groups(wholes, sizes()):
             running.append((pool.submit(timed, parts), completed))
             if len(running) > 2 * workers:
                 yield from finish_oldest()
@@ -48,11 +56,12 @@ def map_parts(
 
 
 def _groups(
-    wholes: Iterable[tuple[Whole, Iterable[Part]]], size: int, limit: Callable[[], int]
+    wholes: Iterable[tuple[Whole, Iterable[Part]]], sizes: Iterator[int]
 ) -> Iterator[tuple[list[Part], list[tuple[Whole, int]]]]:
     """Groups of parts, each with the wholes that it completes and their numbers of parts."""
     group: list[Part] = []
     completed: list[tuple[Whole, int]] = []
+    size = next(sizes)
     for whole, parts in wholes:
         count = 0
         for part in parts:
@@ -60,7 +69,7 @@ def _groups(
             count += 1
             if len(group) >= size:
                 yield group, completed
-                group, completed, size = [], [], min(size * 3 // 2 + 1, limit())
+                group, completed, size = [], [], next(sizes)
         completed.append((whole, count))
         if len(completed) >= LARGEST_GROUP:
             yield group, completed

@@ -35,7 +35,7 @@ class PublishedModel(Model):
     relations: RelationFinder | None  # None if it had no relation
 
     def predict(self, documents: Iterable[Document], keep_entities: bool = False) -> Iterator[Document]:
-        for batch in document_batches(documents):
+        for batch in document_batches(documents, self.workers):
             given = batch if keep_entities else self._with_entities(batch)
             found = self.relations.find(respell(given, self.schema)) if self.relations else [[] for _ in given]
             for document, relations in zip(given, found, strict=True):

@@ -51,6 +51,7 @@ class Blend(Model):
     def __init__(self, schema: Schema, members: Iterable[Member]) -> None:
         self.schema = schema
         self.members = [member.for_its_part() for member in members if any(member.finds) or any(member.shares)]
+        self.workers = max((member.model.workers for member in self.members), default=1)
         self.reads_sentences_apart = all(member.model.reads_sentences_apart for member in self.members)
         self._shared = np.array([sum(m.shares[n] > 0 for m in self.members) > 1 for n in range(len(schema.relations))])
 
@@ -70,7 +71,8 @@ class Blend(Model):
                 "This model cannot find entities yet. Give the entities with --keep-entities, or correct some whole "
                 "sentences."
             )
-        return (document for batch in document_batches(documents) for document in self._predict(batch, keep_entities))
+        batches = document_batches(documents, self.workers)
+        return (document for batch in batches for document in self._predict(batch, keep_entities))
 
     def score_pairs(self, documents: Sequence[Document], pairs: Sequence[tuple[int, int, int]]) -> np.ndarray:
         result = np.zeros((len(pairs), len(self.schema.relations)), np.float32)

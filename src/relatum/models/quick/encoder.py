@@ -1,12 +1,13 @@
 """The frozen encoder: exported once into the user's cache, then run without torch."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
 from filelock import FileLock
+from onnxruntime import InferenceSession
 
 from relatum.files import cache_folder, replacing
 from relatum.models.base import DEFAULT_ENCODER
@@ -15,8 +16,9 @@ from relatum.models.encoder.vocabulary import Vocabulary
 from relatum.models.passages.cutting import Passage, Reading
 from relatum.progress import log
 
-GRAPH = "frozen.int8.onnx"
-EXPORT_VERSION = 1
+GRAPH = "frozen.int8.onnx"  # the lower two thirds, which is all that a model needs: the rest adds no F1
+TOP = "top.int8.onnx"
+EXPORT_VERSION = 2
 READING = Reading(window=192, overlap=64, across_sentences=False)
 
 
@@ -27,14 +29,14 @@ class WordStates:
     static: np.ndarray  # the word alone
     middle: np.ndarray  # half way up
     upper: np.ndarray  # two thirds of the way up
-    last: np.ndarray
     attention: np.ndarray  # [head of any layer, from, to]
     shapes: np.ndarray
+    subwords: np.ndarray  # `upper` as the next layer takes it
 
 
 class Encoder:
     def __init__(self, folder: Path) -> None:
-        self.vocabulary = Vocabulary.load(folder)
+        self.folder, self.vocabulary = folder, Vocabulary.load(folder)
         self.graph = (folder / GRAPH).read_bytes()
         self.session = open_graph(self.graph)
         self.fingerprint = sha256(self.graph).hexdigest()
@@ -44,14 +46,33 @@ class Encoder:
         (folder / GRAPH).write_bytes(self.graph)
 
     def read(self, passage: Passage) -> WordStates:
-        encoded = passage.encoded
-        vectors = self.vocabulary.vectors(encoded.ids)
-        positions = np.arange(len(vectors))
-        members = ((encoded.first[:, None] <= positions) & (positions <= encoded.last[:, None])).astype(np.float32)
+        vectors, members = self.vocabulary.vectors(passage.encoded.ids), _members(passage)
         means = members / members.sum(1, keepdims=True)
-        states, attention = self.session.run(None, {"vectors": vectors[None]})
-        middle, upper, last = means @ states / np.float32(np.sqrt(states.shape[-1]))
-        return WordStates(unit(means @ vectors), middle, upper, last, means @ attention @ members.T, passage.shapes)
+        states, by_subword = self.session.run(None, {"vectors": vectors[None]})
+        middle, upper = _by_word(means, states[:2])
+        attention = means @ by_subword @ members.T
+        return WordStates(unit(means @ vectors), middle, upper, attention, passage.shapes, states[1])
+
+    def meanings(self, passage: Passage, states: WordStates) -> np.ndarray:
+        """Each word at the encoder's top, where like meanings lie close. Only questions and search need them."""
+        vectors, members = self.vocabulary.vectors(passage.encoded.ids), _members(passage)
+        (last,) = self._top.run(None, {"vectors": vectors[None], "upper": states.subwords[None]})
+        return _by_word(members / members.sum(1, keepdims=True), last[0])
+
+    @cached_property
+    def _top(self) -> InferenceSession:
+        return open_graph(self.folder / TOP)
+
+
+def _members(passage: Passage) -> np.ndarray:
+    """[word, subword]: 1 where the subword is part of the word."""
+    encoded = passage.encoded
+    positions = np.arange(len(encoded.ids))
+    return ((encoded.first[:, None] <= positions) & (positions <= encoded.last[:, None])).astype(np.float32)
+
+
+def _by_word(means: np.ndarray, states: np.ndarray) -> np.ndarray:
+    return means @ states / np.float32(np.sqrt(states.shape[-1]))
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -75,5 +96,6 @@ def open_encoder(name: str | None = None) -> Encoder:
                 log.info("Preparing the encoder %s. This is needed only once.", name)
                 with replacing(folder) as new:
                     new.mkdir()
-                    (new / GRAPH).write_bytes(export_encoder(name, new))
+                    for file, graph in zip((GRAPH, TOP), export_encoder(name, new), strict=True):
+                        (new / file).write_bytes(graph)
     return Encoder(folder)

@@ -15,13 +15,12 @@ from relatum.models.quick.encoder import WordStates, unit
 GAP_STEPS = np.array([0, 1, 2, 3, 5, 7, 10, 14, 20, 30])
 RANK_STEPS = np.array([1, 2, 3, 4, 6])
 SUFFIX_BUCKETS = 128
-MARGIN = 3  # words on each side of a pair that may state its relation
 
 
 def pair_features(
     states: WordStates, mentions: Sequence[Mention], kind_count: int, first: np.ndarray, second: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """For pairs of mentions in text order: their features, and the meaning of the words that link them."""
+) -> np.ndarray:
+    """For pairs of mentions in text order."""
     heads, length, _ = states.attention.shape
     arrays = mention_arrays(mentions, length)
     members, starts, ends = arrays["members"].astype(np.float32), arrays["starts"], arrays["ends"]
@@ -48,7 +47,7 @@ def pair_features(
 
     upper, contrast = means @ states.upper, unit(means @ (states.middle - states.middle.mean(0)))
     static = np.vstack([states.static, np.zeros_like(states.static[:1])])
-    features = _join(
+    return _join(
         (0.06, kinds[first]),
         (0.09, kinds[second]),
         (0.055, (between @ kinds) > 0),
@@ -68,8 +67,6 @@ def pair_features(
         (1 / heads, looks_at_gap(first)),
         (1 / heads, looks_at_gap(second)),
     )
-    near = (starts[first, None] - MARGIN <= words) & (words <= ends[second, None] + MARGIN)
-    return features, unit((gap_words + near * plain) @ states.last).astype(np.float16)
 
 
 def word_features(states: WordStates, words: Sequence[str]) -> np.ndarray:

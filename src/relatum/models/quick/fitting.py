@@ -35,7 +35,7 @@ def fit_quick(documents: Sequence[Document], schema: Schema, options: TrainOptio
             log.info("The quick learner keeps %d of %d %s. The joint model uses all.", MOST_EXAMPLES, count, unit)
     model = QuickModel(
         reader,
-        fit_head(pair_targets, lambda number: reader.describe(found[number])[0], pairs.NOISE, options.seed),
+        fit_head(pair_targets, lambda number: reader.describe(found[number]), pairs.NOISE, options.seed),
         fit_head(word_targets, lambda n: describe_excerpt(excerpts[n], reader.encoder), tagger.NOISE, options.seed),
     )
     if not (model.pairs or model.words):

@@ -21,6 +21,7 @@ from relatum.models.quick.encoder import Encoder, WordStates
 from relatum.models.quick.pairs import PairReader, Pairs
 from relatum.models.quick.ridge import Ridge
 from relatum.models.quick.tagger import decode_entities, describe_words
+from relatum.models.quick.threads import one_blas_thread
 from relatum.models.recent import Recent
 
 
@@ -73,6 +74,7 @@ class QuickModel(Model):
         findings = map_parts(partial(self._find, self.words), passages, self.workers)
         return (assemble(document, found) for document, found in findings)
 
+    @one_blas_thread()
     def score_pairs(self, documents: Sequence[Document], pairs: Sequence[tuple[int, int, int]]) -> np.ndarray:
         result = np.zeros((len(pairs), len(self.links.names)), np.float32)
         for number, asked in rows_by_pair(pairs).items():
@@ -88,6 +90,7 @@ class QuickModel(Model):
                             result[asked[pair]] = self.links.directed(by_link, backward)
         return result
 
+    @one_blas_thread()
     def _find(self, words: Ridge, group: list[tuple[str, Passage]]) -> list[Findings]:
         findings = []
         for text, passage in group:
@@ -99,6 +102,7 @@ class QuickModel(Model):
             findings.append(Findings(entities, owned, self._relate(pairs, states)))
         return findings
 
+    @one_blas_thread()
     def _relate(self, pairs: Pairs, states: WordStates | None = None) -> list[Relation]:
         scores = self._score(pairs, states)
         return list(self.links.relations(pairs.ends, self.links.probabilities(scores, pairs.allowed), scores))
@@ -106,4 +110,4 @@ class QuickModel(Model):
     def _score(self, pairs: Pairs, states: WordStates | None = None) -> np.ndarray:
         if not self.pairs or not len(pairs.ends):
             return np.zeros((len(pairs.ends), self.links.outputs), np.float32)
-        return self.pairs.score(self.reader.describe(pairs, states)[0])
+        return self.pairs.score(self.reader.describe(pairs, states))

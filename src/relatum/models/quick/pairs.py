@@ -26,8 +26,6 @@ STATUS_SCORE = 0.4
 # How scores become probabilities, as set on development data for the best F1.
 NONE_WEIGHT, BOUNDARY, SHARPNESS = 0.4, 0.08, 7.0
 
-Described = tuple[np.ndarray, np.ndarray]  # the features of some pairs, and their meanings
-
 
 @dataclass(frozen=True)
 class Pairs:
@@ -166,13 +164,14 @@ class PairReader:
         kept = allowed[:, self._wanted].any(1)
         return Pairs(passage, mentions, both[kept], numbers[both[kept]], allowed[kept])
 
-    def describe(self, pairs: Pairs, states: WordStates | None = None) -> Described:
+    def describe(self, pairs: Pairs, states: WordStates | None = None) -> np.ndarray:
+        """The features of each pair."""
         encoded = pairs.passage.encoded
         key = encoded.ids.tobytes(), encoded.first.tobytes(), tuple(pairs.mentions), pairs.places.tobytes()
         if self.memo and (known := self.memo.get(key)):
-            return known
+            return known[0]
         states = states or self.encoder.read(pairs.passage)
-        described = pair_features(states, pairs.mentions, len(self.links.schema.entities), *pairs.places.T)
+        features = pair_features(states, pairs.mentions, len(self.links.schema.entities), *pairs.places.T)
         if self.memo:
-            self.memo.keep(key, described)
-        return described
+            self.memo.keep(key, (features,))
+        return features
