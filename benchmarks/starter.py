@@ -39,6 +39,15 @@ def entity_row(name: str, gold: list[Document], predicted: list[Document]) -> li
     return [name, str(score.micro.gold), *(f"{figure:.3f}" for figure in figures)]
 
 
+def in_capitals(document: Document, names_alone: bool) -> Document:
+    """The text in capitals: all of it, or its surnames, organisations and places, as in French official papers."""
+    letters = list(document.text)
+    names = [(e.start + (e.label == "PER") * (e.text.rfind(" ") + 1), e.end) for e in names_only(document).entities]
+    for start, end in names if names_alone else [(0, len(letters))]:
+        letters[start:end] = (letter.upper()[0] for letter in letters[start:end])
+    return replace(document, text="".join(letters))
+
+
 def matches(gold: Document, tie: Relation, predicted: Document) -> list[Relation]:
     """The predicted relations of the same type between the same two names, whose edges may differ."""
 
@@ -123,6 +132,9 @@ def main() -> None:
         entity_row(f"WiNER, {part}", french, predicted),
         entity_row(f"CoNLL04, {part}", english, list(model.predict(english))),
     ]
+    for name, names_alone in ("names", True), ("all", False):
+        capitals = [in_capitals(article, names_alone) for article in french]
+        rows.append(entity_row(f"WiNER, {name} in capitals", capitals, list(model.predict(capitals))))
     print_table(["Entities", "Names", "Precision", "Recall", "F1", *NAMES], rows)
     labelled = winer.read_labelled("relations" if arguments.development else "test", articles)
     report_recall(model, [sentence for sentence in labelled if winer.part_of(sentence.id) == part])

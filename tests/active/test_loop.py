@@ -90,7 +90,7 @@ def answer_some(loop, expert, total, every=10):
 @pytest.fixture(scope="module")
 def taught(start):
     loop, expert = start(corpus(500))
-    return loop, expert, answer_some(loop, expert, 300, every=25)
+    return loop, expert, answer_some(loop, expert, 360, every=30)
 
 
 @pytest.mark.parametrize(

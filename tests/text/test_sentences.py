@@ -17,6 +17,8 @@ WRAPPED = (
         ["M. Dupont dirige Aquitel. ", "Il vit à Rennes."],
         ["El Sr. Ruiz y Dña. Iria hablaron. ", "¿Quién preside? ", "¡Ella!"],
         ["J.-P. Morel salue le Dr. Kervaz et Mme. Roca."],
+        ["EL DR. RUIZ SALUDA A LA SRA. ROCA. ", "VIVE EN VIGO."],
+        ["He joined the GOV. ", "Nobody knew."],
         ["Ruiz preside Solmar S.A. desde 2020."],
         ["Ruiz preside Solmar S.A. ", "La empresa crece."],
         ["The U.S. Senate heard John F. Dravix of Quenzia Inc. on Jan. 5. ", "It adjourned."],

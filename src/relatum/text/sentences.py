@@ -81,7 +81,8 @@ def _stop_ends_sentence(text: str, gap: re.Match[str], next_word: str) -> bool:
     if gap["stop"] != "." or not before:
         return True
     word = before[1]
-    if word in TITLES or (word == "M" and next_word not in OPENERS):
+    is_title = word in TITLES or ((word + next_word).isupper() and word.capitalize() in TITLES)
+    if is_title or (word == "M" and next_word not in OPENERS):
         return False
     if next_word[:1].isdigit() and word.lower() in BEFORE_NUMBERS:
         return False

@@ -41,6 +41,8 @@ def test_the_weights_are_for_the_bundled_schema():
         ("Iria Valdomar nació en Lugo.", ("Iria Valdomar", "né_à", "Lugo", "asserted")),
         ("Iria Valdomar, ex-directora de Quenzia, habló ayer.", ("Iria Valdomar", "dirige", "Quenzia", "former")),
         ("Iria Valdomar niega haber fundado Quenzia.", ("Iria Valdomar", "a_créé", "Quenzia", "denied")),
+        ("CLAIRE MOREL DIRIGE AQUITEL.", ("CLAIRE MOREL", "dirige", "AQUITEL", "asserted")),
+        ("ORLA FENWYCK FOUNDED DRAVIX IN BRISTOL", ("ORLA FENWYCK", "a_créé", "DRAVIX", "asserted")),
         ("Orla Fenwyck founded Dravix.", ("Orla Fenwyck", "a_créé", "Dravix", "asserted")),
     ],
 )

@@ -31,7 +31,7 @@ def inherit_settings(settings: Settings, schema: Schema, parent: Manifest) -> Se
     widest = max(settings.reading, earlier.reading, key=lambda reading: (reading.across_sentences, reading.window))
     return replace(
         settings,
-        reading=replace(widest, tokenised=settings.reading.tokenised),
+        reading=replace(widest, tokenised=settings.reading.tokenised, recased=settings.reading.recased),
         span_width=max(settings.span_width, earlier.span_width),
         span_classes=[list(kinds) for kinds in sorted({*map(tuple, settings.span_classes), *shared})],
         statuses=[status for status in STATUSES if status in settings.statuses + earlier.statuses],

@@ -49,7 +49,7 @@ def plan_reading(documents: Sequence[Document], vocabulary: Vocabulary, position
     wanted = 3 * int(np.quantile(reaches, 0.9)) if across else longest_sentence * 5 // 4
     window = min(max(wanted, SHORTEST_WINDOW), LONGEST_WINDOW, positions * 7 // 8 - 4)  # room for padding
     tokenised = sum(bool(SPACED_SIGN.search(document.text)) for document in documents) > len(documents) / 2
-    return Reading(window, window // 3, across, tokenised)
+    return Reading(window, window // 3, across, tokenised, recased=True)
 
 
 def plan_settings(excerpts: Sequence[Excerpt], schema: Schema, encoder: str, layers: int, reading: Reading) -> Settings:

@@ -12,6 +12,7 @@ import numpy as np
 
 from relatum.document import Span, Spans, joined_spans, trimmed
 from relatum.models.encoder.vocabulary import CACHED_WORDS, Encoded, Vocabulary
+from relatum.models.passages.casing import recased
 from relatum.text.markup import as_read
 from relatum.text.sentences import split_sentences
 from relatum.text.windows import split_windows
@@ -30,6 +31,7 @@ class Reading:
     overlap: int
     across_sentences: bool
     tokenised: bool = False  # whether the training text was split into tokens, as in `Lyon , Calif. and Nice .`
+    recased: bool = False  # whether words in capitals are read in their usual spelling
 
 
 class Mention(NamedTuple):
@@ -67,18 +69,20 @@ def split_passages(
     sentences = join_sentences(split_sentences(text), whole)
     for run in [sentences] if reading.across_sentences else ([sentence] for sentence in sentences):
         words: list[Span] = []
-        breaks = []
+        breaks, forms = [], []
         for start, end in run:
             breaks.append(len(words))
             words += split_words(text, start, end)
-        subwords = [vocabulary.subwords(text[start:end]) for start, end in words]
+            written = [text[start:end] for start, end in words[breaks[-1] :]]
+            forms += recased(written, vocabulary) if reading.recased else written
+        subwords = list(map(vocabulary.subwords, forms))
         edges = [run[0][0], *(start for start, _ in words[1:]), run[-1][1]] if words else []
         for window in split_windows([len(ids) for ids in subwords], reading.window, reading.overlap, breaks):
             part = slice(window.words.start, window.words.stop)
             yield Passage(
                 words[part],
                 vocabulary.encode(subwords[part]),
-                _shapes(text, words[part], reading.tokenised),
+                _shapes(text, words[part], forms[part], reading.tokenised),
                 (edges[part.start], edges[part.stop]),
                 (edges[window.core.start], edges[window.core.stop]),
             )
@@ -138,9 +142,9 @@ def padded(arrays: Sequence[np.ndarray], shape: Sequence[int] = ()) -> np.ndarra
     return batch
 
 
-def _shapes(text: str, words: list[Span], tokenised: bool) -> np.ndarray:
+def _shapes(text: str, words: list[Span], forms: list[str], tokenised: bool) -> np.ndarray:
     """Spacing is ignored, with one exception: in text split into tokens, it shows which full stops end a word."""
-    shapes = np.array([word_shape(text[start:end]) for start, end in words])
+    shapes = np.array(list(map(word_shape, forms)))
     if tokenised and SPACED_SIGN.search(text, words[0][0], words[-1][1]):
         shapes[1:][[text[start] == "." and start == end for (_, end), (start, _) in pairwise(words)]] = JOINED_STOP
     return shapes

@@ -19,7 +19,7 @@ from relatum.progress import log
 GRAPH = "frozen.int8.onnx"  # the lower two thirds, which is all that a model needs: the rest adds no F1
 TOP = "top.int8.onnx"
 EXPORT_VERSION = 2
-READING = Reading(window=192, overlap=64, across_sentences=False)
+WINDOW, OVERLAP = 192, 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,8 @@ class WordStates:
 
 
 class Encoder:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, recased: bool) -> None:
+        self.reading = Reading(WINDOW, OVERLAP, across_sentences=False, recased=recased)
         self.folder, self.vocabulary = folder, Vocabulary.load(folder)
         self.graph = (folder / GRAPH).read_bytes()
         self.session = open_graph(self.graph)
@@ -98,4 +99,4 @@ def open_encoder(name: str | None = None) -> Encoder:
                     new.mkdir()
                     for file, graph in zip((GRAPH, TOP), export_encoder(name, new), strict=True):
                         (new / file).write_bytes(graph)
-    return Encoder(folder)
+    return Encoder(folder, recased=True)

@@ -11,7 +11,7 @@ from relatum.models.base import TrainOptions
 from relatum.models.passages.cutting import SpanIndex
 from relatum.models.passages.excerpts import Excerpt, split_excerpts
 from relatum.models.quick import pairs, tagger
-from relatum.models.quick.encoder import READING, Encoder, open_encoder
+from relatum.models.quick.encoder import Encoder, open_encoder
 from relatum.models.quick.model import QuickModel
 from relatum.models.quick.ridge import MOST_EXAMPLES, Ridge, Targets, thin_out
 from relatum.progress import log
@@ -46,7 +46,7 @@ def fit_quick(documents: Sequence[Document], schema: Schema, options: TrainOptio
 def excerpts_of(documents: Sequence[Document], encoder: Encoder) -> Iterator[Excerpt]:
     """The judged passages, each as a text of its own."""
     for document in documents:
-        for excerpt in split_excerpts(document, encoder.vocabulary, READING):
+        for excerpt in split_excerpts(document, encoder.vocabulary, encoder.reading):
             yield replace(excerpt, passage=replace(excerpt.passage, core=excerpt.passage.span))
 
 

@@ -43,7 +43,7 @@ class QuickModel(Model):
         if options.precision not in (None, "int8"):
             raise InputError(f"The quick learner has no precision {options.precision!r}. Choose int8.")
         heads = {name: Ridge(**load_file(folder / f"{name}.safetensors")) for name in manifest.settings["heads"]}
-        reader = PairReader(Encoder(folder), manifest.schema)
+        reader = PairReader(Encoder(folder, manifest.settings.get("recased", False)), manifest.schema)
         return cls(reader, heads.get("pairs"), heads.get("words"), options.workers)
 
     def write(self, folder: Path) -> dict[str, Any]:
@@ -52,7 +52,7 @@ class QuickModel(Model):
         for name, head in heads.items():
             arrays = {"examples": head.examples.astype(np.float16), "weights": head.weights}
             (folder / f"{name}.safetensors").write_bytes(save(arrays))
-        return {"heads": list(heads)}
+        return {"heads": list(heads), "recased": self.reader.encoder.reading.recased}
 
     def as_member(self, relations: Collection[str]) -> "QuickModel":
         reader = PairReader(self.reader.encoder, self.schema, self.reader.memo or Recent(), tuple(relations))

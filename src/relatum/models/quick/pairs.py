@@ -13,7 +13,7 @@ from scipy.special import expit, logit, softmax
 
 from relatum.document import STATUSES, Document, Entity, JudgedPair, JudgedStretch, Relation, Span, Types, on_offer
 from relatum.models.passages.cutting import Mention, Passage, SpanIndex, in_text_order, split_passages
-from relatum.models.quick.encoder import READING, Encoder, WordStates
+from relatum.models.quick.encoder import Encoder, WordStates
 from relatum.models.quick.features import pair_features
 from relatum.models.quick.ridge import Targets
 from relatum.models.recent import Recent
@@ -135,7 +135,7 @@ class PairReader:
         self._wanted = np.array([on_offer(name, wanted) for name in self.links.names] * 2, bool)
 
     def passages(self, text: str, whole: Iterable[Span] = ()) -> Iterator[Passage]:
-        return split_passages(text, self.encoder.vocabulary, READING, whole)
+        return split_passages(text, self.encoder.vocabulary, self.encoder.reading, whole)
 
     def pairs(self, text: str, entities: Sequence[Entity], whole: Iterable[Span]) -> Iterator[Pairs]:
         """The pairs of each passage that has any. No sentence is taken to end inside a `whole` span."""

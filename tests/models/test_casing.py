@@ -1,0 +1,29 @@
+import pytest
+from helpers import facts
+
+import relatum
+from relatum.models.passages.casing import recased
+
+
+@pytest.fixture(scope="module")
+def vocabulary():
+    return relatum.load("starter").vocabulary
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("Claire MOREL vit à RENNES .", "Claire Morel vit à Rennes ."),
+        ("LA VILLE DE PARIS EST À L ' ONU .", "La ville de Paris est à l ' ONU ."),
+        ("JOHN F . SMITH LIVES IN LONDON", "John F . Smith lives in London"),
+        ("La NASA , la CGT et le COVID19", "La NASA , la CGT et le COVID19"),
+    ],
+)
+def test_capitals_are_read_in_their_usual_spelling(vocabulary, written, read):
+    assert recased(written.split(), vocabulary) == read.split()
+
+
+def test_a_saved_model_goes_on_reading_capitals(small_encoder, training_documents, tmp_path):
+    relatum.train(training_documents, out=tmp_path / "model", system="quick", encoder=str(small_encoder))
+    found = relatum.load(tmp_path / "model").extract("Paul RENARD dirige BRELANOR.")
+    assert facts(found) == [("Paul RENARD", "dirige", "BRELANOR")]
