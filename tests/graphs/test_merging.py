@@ -113,7 +113,13 @@ def test_a_firm_is_not_its_own_subsidiary():
 
 def test_a_name_with_a_second_surname_joins_the_one_without():
     first = "[Pedro Salas Romero|PER] llega. [Pedro Salas|PER] habla. [Salas|PER] se va."
-    assert groups(first, "[Pedro Salas|PER]") == [["Pedro Salas Romero", "Pedro Salas", "Salas"]]
+    assert groups(first, "[Pedro Salas Romero|PER]") == [["Pedro Salas Romero", "Pedro Salas", "Salas"]]
+
+
+@pytest.mark.parametrize("short", ["José Luis", "Pedro Salas"])
+def test_two_people_who_go_by_one_shorter_name_stay_apart(short):
+    articles = (f"[{short} {surname}|PER] llega. [{short}|PER] habla." for surname in ("Romero", "Gil"))
+    assert sorted(groups(*articles)) == [[f"{short} Gil", short], [f"{short} Romero", short]]
 
 
 def test_a_lone_surname_holds_only_in_its_document():

@@ -108,7 +108,6 @@ class _Joiner:
 
     def join_short_forms(self) -> None:
         full_names: set[Identity] = set()
-        usual: dict[Identity, Identity] = {}  # other documents are likelier to say "Pedro Salas" than to add "Romero"
         for number in sorted(range(len(self.names)), key=self.starts.__getitem__):
             name, own = self.names[number], self.identities[number]
             if not (self.has_acronyms or name.kind is _PERSON) or own in full_names:
@@ -118,15 +117,11 @@ class _Joiner:
                 fitting = self._same_person(number, fitting)
             if len(fitting) == 1:
                 self.identities[number] = fitting[0]
-                if name.kind is _PERSON and not name.is_short and fitting[0].key.startswith(f"{own.key} "):
-                    usual[fitting[0]] = own
             elif not name.is_short:
                 full_names.add(own)
                 self._remember(name, own)
             elif number in self.genders and len(self.known_genders[own]) > 1:
                 self.identities[number] = own._replace(scope=f"{own.scope} {self.genders[number]}")
-        if usual:
-            self.identities[:] = [usual.get(identity, identity) for identity in self.identities]
 
     def _remember(self, name: Name, identity: Identity) -> None:
         """Index a full name by its short forms. Acronyms are in capitals, which keeps them from words."""
