@@ -226,6 +226,30 @@ def test_unsaved_marks_outlive_a_change_of_view_and_of_the_types(page, serve):
         expect(page.locator(".tag")).to_have_count(len(marks) - 1)
 
 
+@pytest.mark.parametrize("label", [None, "dirige", "founded"])
+def test_unsaved_marks_take_in_a_later_answer(page, serve, label):
+    text = "Hier, Claire Morel dirige Aquitel."
+    with serve([text, "Il pleut."]) as (project, url):
+        open_sentence(page, url, "morel")
+        drag(page, word(page, "Claire"), word(page, "Morel"))
+        press(page, "1")
+        word(page, "Aquitel").click()
+        press(page, "2")
+        drag(page, page.locator(".tag").first, page.locator(".tag").last)
+        press(page, "1")
+        word(page, "Hier").click()
+        press(page, "3")
+        page.get_by_role("link", name="Progress").click()
+        reply = pair_reply(project, text, ("Claire Morel", "PER"), ("Aquitel", "ORG"), label)
+        assert page.request.post(f"{url}/api/answers", data=reply.model_dump(), headers={"annotator": "Ana"}).ok
+        correct(page, url, "morel")
+        press(page, "Enter")
+        saved(page)
+        answer = project.as_answers(project.log.entries(), project.types())[-1]
+        assert [entity.text for entity in answer.entities] == ["Hier", "Claire Morel", "Aquitel"]
+        assert [relation.label for relation in answer.relations] == [label] * bool(label)
+
+
 def test_an_open_tab_sends_what_a_closed_one_kept(page, serve):
     with serve(articles(3)) as (project, url):
         page.goto(f"{url}/#progress")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from relatum.document import ASSERTED, Entity, Relation, Spans
+from relatum.document import ASSERTED, Entity, JudgedPair, JudgedStretch, Relation, Spans
 
 PairKey = tuple[str, Spans, Spans]
 QuestionKey = PairKey | tuple[str]
@@ -62,6 +62,7 @@ class SentenceQuestion:
     entities: tuple[Entity, ...] = ()
     relations: tuple[Relation, ...] = ()
     audit: Draw | None = None
+    judged: tuple[JudgedPair | JudgedStretch, ...] = ()  # where people have settled the relations already
 
     @property
     def key(self) -> tuple[str]:

@@ -9,7 +9,7 @@ from relatum.active.entries import Entry
 from relatum.active.plan import pair_question, sentence_question
 from relatum.active.questions import Answer, PairQuestion, SentenceQuestion
 from relatum.active.ranking import with_starter
-from relatum.document import Document
+from relatum.document import Document, JudgedMention, JudgedPair, JudgedStretch, on_offer
 from relatum.scoring.items import Coverage
 
 
@@ -26,7 +26,13 @@ def filled_in(fitted: Fitted, entry: Entry, known: Document | None) -> SentenceQ
         return question
     judged, spans = Coverage(known), [entity.spans for entity in entry.entities]
     guesses = (r for r in question.relations if not judged.has_relation(r.label, spans[r.head], spans[r.tail], True))
-    return replace(question, relations=(*(known.relations or []), *guesses))
+    settled = tuple(
+        JudgedPair(j.head, j.tail, types) if isinstance(j, JudgedPair) else JudgedStretch(j.span, (), types)
+        for j in known.judgements()
+        if not isinstance(j, JudgedMention)
+        and (types := tuple(name for name in question.relation_types if on_offer(name, j.relation_types)))
+    )
+    return replace(question, relations=(*(known.relations or []), *guesses), judged=settled)
 
 
 def pair_questions(fitted: Fitted, entry: Entry) -> list[PairQuestion]:

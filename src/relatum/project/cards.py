@@ -2,7 +2,7 @@
 
 from relatum.active.questions import PairQuestion, Question, Statement
 from relatum.document import Document, Span, shifted
-from relatum.project.records import Asked, Link, Mention, Record, to_asked, to_labels
+from relatum.project.records import Asked, Checked, Link, Mention, Record, to_asked, to_labels
 from relatum.project.type_ids import Types
 from relatum.schema import Schema
 from relatum.text.words import split_words
@@ -17,6 +17,7 @@ class Card(Record):
     words: tuple[Span, ...]
     entities: tuple[Mention, ...] = ()
     relations: tuple[Link, ...] = ()
+    judged: tuple[Checked, ...] = ()  # the parts of a sentence whose relations are no guess
 
 
 def to_card(question: Question, types: Types) -> Card:
@@ -35,9 +36,11 @@ def to_card(question: Question, types: Types) -> Card:
             for statement in question.statements or allowed_statements(question, types.schema)
         )
         return card.model_copy(update={"relations": relations})
-    guess = Document(text, entities=list(question.entities), relations=list(question.relations))
+    guess = Document(
+        text, entities=list(question.entities), relations=list(question.relations), judged=[*question.judged]
+    )
     labels = to_labels(guess, types, start)
-    return card.model_copy(update={"entities": labels.entities, "relations": labels.relations})
+    return card.model_copy(update=dict(labels))
 
 
 def allowed_statements(question: PairQuestion, schema: Schema) -> list[Statement]:

@@ -1,7 +1,17 @@
 // @ts-check
 // A sentence's entities and relations while they are being corrected. It knows nothing of the page.
-/** @import { Card, Content, Link, Mention, Span } from "./types" */
+/** @import { Card, Checked, Content, Link, Mention, Span } from "./types" */
 import { cutter, sameMention } from "./sentence.js";
+
+/** @param {Checked} checked @param {Link} link */
+const covers = ({ pair, relation_types }, { type, head, tail }) =>
+  relation_types?.includes(type) && (pair ?? []).every((end) => sameMention(end, head) || sameMention(end, tail));
+
+/** What people have said there: only guesses have scores. @param {Card} card @param {Checked} checked */
+const said = (card, checked) => card.relations.filter((link) => link.score == null && covers(checked, link));
+
+/** @param {Card} card @param {Checked} checked */
+const verdict = (card, checked) => JSON.stringify([checked, said(card, checked)]);
 
 export class Draft {
   /** @param {Card} card @param {Content} start */
@@ -32,6 +42,22 @@ export class Draft {
     this.past.push(this.content);
     edit();
     this.tidy();
+  }
+
+  /** Take in the answers given since these marks were begun, or saving would take them back. @param {Card} card */
+  follow(card) {
+    const earlier = (this.card.judged ?? []).map((checked) => verdict(this.card, checked));
+    const news = (card.judged ?? []).filter((checked) => !earlier.includes(verdict(card, checked)));
+    if (!news.length) return this;
+    this.card = card;
+    this.change(() => {
+      this.relations = this.relations.filter((link) => !news.some((checked) => covers(checked, link)));
+      for (const { type, head, tail, status } of structuredClone(news.flatMap((checked) => said(card, checked)))) {
+        this.entities.push(head, tail);
+        this.relations.push({ type, head, tail, status });
+      }
+    });
+    return this;
   }
 
   undo() {

@@ -13,9 +13,6 @@ import { say } from "./texts/index.js";
 
 /** @typedef {{key: string, cap?: string, label: string | Node, run: () => unknown, pressed?: boolean}} Command */
 
-/** What people have said of a sentence's relations: only guesses have scores. @param {Card} card */
-const answeredIn = (card) => JSON.stringify(card.relations.filter((link) => link.score == null));
-
 /**
  * @param {App} app @param {Card} card
  * @param {{answer: (content: Content) => void, cancel?: () => void, start?: Content}} host
@@ -23,9 +20,7 @@ const answeredIn = (card) => JSON.stringify(card.relations.filter((link) => link
  */
 export function sentenceEditor(app, card, host) {
   const place = sentenceQuery(card.asked);
-  const kept = app.drafts.get(place);
-  // Marks from before a later answer on this sentence would silently take that answer back.
-  const draft = kept && answeredIn(kept.card) === answeredIn(card) ? kept : new Draft(card, host.start ?? card);
+  const draft = app.drafts.get(place)?.follow(card) ?? new Draft(card, host.start ?? card);
   const [diagram, panel, article] = [div("diagram"), div("selection"), articleBox(card)];
   /** @type {ReturnType<typeof drawDiagram> | undefined} */
   let drawn;

@@ -32,6 +32,13 @@ export interface Card {
   words: Span[];
   entities: Mention[];
   relations: Link[];
+  judged?: Checked[];
+}
+
+/** A pair, or else a whole sentence, whose relations of these types people have settled. */
+export interface Checked {
+  pair?: [Mention, Mention] | null;
+  relation_types?: string[];
 }
 
 /** An answer. With nothing in it, it says "none". */
