@@ -84,6 +84,7 @@ def test_two_likely_text_columns_need_a_choice(load):
         ("id,text\n1,Oui, non\n", r"a\.csv:2: this row has 3 cells"),
         ('id,text\n1,"Oui\n2,Non\n', r"a\.csv:2: broken quotes"),
         ("Il pleut sur le port.\nIl neige sur la ville.\n", "Add a header row"),
+        ("1;Claire Morel dirige Aquitel\n2;Paul Renard dirige Dravix\n", "Add a header row"),
     ],
 )
 def test_a_broken_table_is_not_misread(load, table, message):
@@ -134,7 +135,18 @@ def test_an_earlier_date_settles_the_order_of_day_and_month(load):
     assert [d.meta["date"] for d in load("a.jsonl", "\n".join(lines))] == ["01/02/2026", "2026-03-25", "2026-02-01"]
 
 
-@pytest.mark.parametrize("key", ["pub_date", "post_date", "Publié le", "webPublicationDate", "first_publication_date"])
+@pytest.mark.parametrize(
+    "key",
+    [
+        "pub_date",
+        "post_date",
+        "Publié le",
+        "webPublicationDate",
+        "first_publication_date",
+        "first_published_at",
+        "date_publication_web",
+    ],
+)
 def test_the_usual_names_for_a_date_of_publication(load, key):
     (document,) = load(
         "a.csv",
@@ -184,7 +196,7 @@ def test_a_narrow_or_turned_pdf_keeps_its_sentence_and_its_digits(load, angle):
 
 def test_a_web_services_answer_gives_its_articles(load):
     posts = [{"id": n, "title": {"rendered": "Titre"}, "content": {"rendered": SENTENCE}} for n in (1, 2)]
-    for answer in posts, [{"status": "ok", "articles": page} for page in (posts[:1], [], posts[1:])]:
+    for answer in posts, [{"id": "r1", "articles": page} for page in ([], posts[:1], [], posts[1:])]:
         found = [(d.id, d.text, d.meta) for d in load("a.json", json.dumps(answer))]
         assert found == [(id, SENTENCE, {"title": "Titre"}) for id in "12"]
     assert [d.text for d in load("a.json", json.dumps({"body": "Oui.", "replies": posts}))] == ["Oui."]
@@ -199,6 +211,48 @@ def test_a_page_reads_as_it_shows(load):
     (document,) = load("a.html", f"<article><p>{PARAGRAPH}</p>{body}<aside><p>{SENTENCE}</p></aside></article>")
     lines = ["Claire Morel¹ dirige Aquitel depuis le 1er mai.", "Paul vit à Vigo.", "Inés Roca, maire de Lima."]
     assert document.text.split("\n\n") == [PARAGRAPH, *lines, SENTENCE]
+
+
+@pytest.mark.parametrize("name", ["class='article-body'", "class='x entry-content'", "itemprop=articleBody"])
+@pytest.mark.parametrize(
+    "lead", ["<p class=chapo>{}</p>", "<header><p>{}</p></header>", "<figure><figcaption>{}</figcaption></figure>"]
+)
+def test_a_page_keeps_what_stands_before_its_body(load, name, lead):
+    paragraphs = [PARAGRAPH.replace("six", str(number)) for number in range(8)]
+    body = "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs)
+    comments = f"<div class=comments><p>{PARAGRAPH}</p></div>"
+    page = f"<article><h1>Nomination</h1>{lead.format(SENTENCE)}<div {name}>{body}</div>{comments}</article>"
+    assert load("a.html", page)[0].text.split("\n\n") == ["Nomination", SENTENCE, *paragraphs]
+
+
+@pytest.mark.parametrize(
+    "line", ["<a href=x>Claire Morel</a> <br>dirige Aquitel.", "Claire Morel<br><b>dirige</b> Aquitel."]
+)
+def test_a_sentence_runs_over_a_line_break_beside_a_link(load, line):
+    assert load("a.html", f"<article><p>{PARAGRAPH}</p><p>{line}</p>")[0].text.endswith(
+        "\nClaire Morel dirige Aquitel."
+    )
+
+
+def test_docx_shows_its_symbols_and_not_its_hidden_text(load):
+    word, file = docx.Document(), io.BytesIO()
+    paragraph = word.add_paragraph("50 ")
+    for font, code in ("Symbol", "F06D"), ("Wingdings", "F0FE"):
+        paragraph._p.append(parse_xml(f'<w:r {nsdecls("w")}><w:sym w:font="{font}" w:char="{code}"/></w:r>'))
+    paragraph.add_run(" de TNF-").font.hidden = False
+    paragraph.add_run("a \uf0b3 2").font.name = "Symbol"
+    paragraph.add_run(" (source : Jean Secret)").font.hidden = True
+    word.save(file)
+    assert load("a.docx", file.getvalue())[0].text == "50 μ\ufffd de TNF-α ≥ 2"
+
+
+def test_a_short_pdf_list_is_not_joined_for_the_paragraph_after_it(load):
+    items = [f"{name}, porte-parole de Quenzia" for name in ("Jean Martin", "Anne Dubois", "Paul Renard", "Inès Roca")]
+    pdf = FPDF()
+    pdf.add_page()
+    pdf.set_font("helvetica", size=11)
+    pdf.write(5, "\n".join([PARAGRAPH, "", *items, "", "La séance est levée."]))
+    assert load("a.pdf", pdf.output())[0].text.split("\n\n") == [PARAGRAPH, *items, "La séance est levée."]
 
 
 def test_docx_keeps_a_row_together_and_a_footnote_out_of_a_name(load):
@@ -243,6 +297,7 @@ def test_markdown_keeps_its_shape_and_its_front_matter_is_metadata(load):
     [
         "**Claire Morel** dirige _Aquitel_.",
         "[Claire Morel](https://example.org/a_(b)) dirige [**Aquitel**](/quienes-somos 'Site').",
+        "<!-- Paul dirige Dravix ?\n\nÀ vérifier. -->Claire Morel dirige Aquitel.",
         "[[Claire Morel]] dirige [[Aquitel SA|Aquitel]].",
         "> Claire ***Morel***[^1] dirige `Aquitel`\\.",
         "[Claire Morel][c] dirige&#32;Aquitel.\n\n[c]: https://example.org",
@@ -370,6 +425,8 @@ def test_windows_text_that_looks_like_utf8_in_one_line(load):
     [
         ("société".encode("cp850"), "MS-DOS or Macintosh"),
         ("société".encode("mac-roman"), "MS-DOS or Macintosh"),
+        ("Le café est fermé.".encode("cp850"), "MS-DOS or Macintosh"),
+        ("Una infección leve.".encode("mac-roman"), "MS-DOS or Macintosh"),
         ("société".encode("utf-16")[:-1], "cut or damaged"),
         (rb"{\rtf1\ansi Il pleut.}", r"does not read \.rtf"),
     ],

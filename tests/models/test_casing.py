@@ -14,7 +14,7 @@ def vocabulary():
     ("written", "read"),
     [
         ("Claire MOREL vit à RENNES .", "Claire Morel vit à Rennes ."),
-        ("LA VILLE DE PARIS EST À L ' ONU .", "La ville de Paris est à l ' ONU ."),
+        ("LA VILLE DE PARIS ÉCRIT À RENNES .", "La ville de Paris écrit à Rennes ."),
         ("JOHN F . SMITH LIVES IN LONDON", "John F . Smith lives in London"),
         ("La NASA , la CGT et le COVID19", "La NASA , la CGT et le COVID19"),
     ],

@@ -37,6 +37,8 @@ WRAPPED = (
         ],
         ["Il est né à Brest.³ ", "Paul vit à Lyon.[1][2] ", "Fin."],
         ["<p>Claire Morel</p>", "<p>Elle part.&nbsp;", "<b>Paul</b> dirige<br>la société de<br>Brest<br>", "Fin</p>"],
+        ["Membres :<br>", "- le maire de Brest, Paul Renard<br>", "- la directrice, Claire Morel"],
+        ["Claire Morel prend la tête du groupe Aquitel après trois ans de crise sociale<br><br>", "Paul Renard part"],
         ["Tome vitamina D.\n", "Consulte a su médico."],
         ["It costs 3.5 million, see dravix.example.org for more."],
     ],

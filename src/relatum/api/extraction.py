@@ -15,13 +15,14 @@ from relatum.api.conversion import Inputs, Location, plain_paths, read
 from relatum.api.models import load, model_path
 from relatum.bulk import pieces
 from relatum.bulk.job import Input, Job, fingerprint, stamped
-from relatum.bulk.output import Output
+from relatum.bulk.output import Output, workspace_of
 from relatum.bulk.run import NO_ENTITIES, run
 from relatum.document import Document
 from relatum.errors import InputError
 from relatum.formats import raise_if_unreadable
 from relatum.formats.catalogue import format_named
 from relatum.formats.reading import read_sources
+from relatum.formats.source import Source
 from relatum.models.base import Model, RunOptions
 from relatum.models.folder import MANIFEST
 from relatum.progress import track
@@ -52,7 +53,7 @@ def extract(
     target = None if out is None or os.fspath(out) == "-" else Path(out)
     is_stream = target is None or (target.exists() and not (target.is_file() or target.is_dir()))
     unreadable: list[str] = []
-    reading = _inputs(inputs, from_format, text_column, unreadable, target)
+    reading = _inputs(inputs, from_format, text_column, unreadable, target, keep_entities)
     options = RunOptions(precision, workers, device)
     if is_stream and not ray:
         documents = (document for input in reading for document in input.documents)
@@ -69,12 +70,30 @@ def extract(
 
 
 def _inputs(
-    inputs: Inputs, format: str | None, text_column: str | None, unreadable: list[str], out: Path | None
+    inputs: Inputs,
+    format: str | None,
+    text_column: str | None,
+    unreadable: list[str],
+    out: Path | None,
+    keep_entities: bool,
 ) -> Iterable[Input]:
     """Files one by one. Documents in memory and projects have no stamp, so with those it is all one input."""
     if paths := plain_paths(inputs):
-        return stamped(read_sources(paths, format, text_column=text_column, unreadable=unreadable, exclude=out))
+        sources = read_sources(paths, format, text_column=text_column, unreadable=unreadable, exclude=out)
+        is_among_inputs = out and any(out.resolve().is_relative_to(path.resolve()) for path in paths)
+        return stamped(_without_results(sources) if is_among_inputs and not keep_entities else sources)
     return [Input(read(inputs, format, text_column=text_column, unreadable=unreadable, exclude=out))]
+
+
+def _without_results(
+    sources: Iterable[tuple[Source, Iterator[Document]]],
+) -> Iterator[tuple[Source, Iterator[Document]]]:
+    """Someone who writes results among the articles has the earlier ones there too, with texts since deleted."""
+    for source, documents in sources:
+        if source.is_in_folder and workspace_of(source.path).is_dir():
+            source.note("Passed over, being results of an earlier extraction", example=source.name)
+        else:
+            yield source, documents
 
 
 def _loaded(model: Model | Location, options: RunOptions) -> Model:

@@ -24,13 +24,17 @@ _EXPENDABLE = (".DS_Store", "graph.index")  # whoever made them makes them again
 Row = Any  # a record as its format holds it, so that an unchanged one is copied without being parsed
 
 
+def workspace_of(output: Path) -> Path:
+    """Hidden, so that it is never taken for an input."""
+    return output.with_name(f".{output.name}.relatum")
+
+
 class Output:
     def __init__(self, path: Path, sharded: bool = False) -> None:
         self.name, self.path = str(path), path.resolve()
         self.is_sharded = sharded or path.is_dir()
         self.suffix = {".gz": ".jsonl.gz", ".parquet": ".parquet"}.get(path.suffix.lower(), ".jsonl")
-        # Hidden, so that it is never taken for an input.
-        self.workspace = self.path.with_name(f".{self.path.name}.relatum")
+        self.workspace = workspace_of(self.path)
         self.scratch = self.workspace / "scratch"  # for Ray; the next run clears what a kill leaves
         if sharded and path.is_file():
             raise InputError(f"{path} is a file, and shards need a folder. Choose another name.")

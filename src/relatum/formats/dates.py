@@ -13,9 +13,10 @@ from relatum.formats.source import Source
 _DATE_KEY = re.compile(
     r"\b(date|fecha|published|pubdate|datetime|publie le|publicado el|created at|publication year)\b"
 )
+_PUBLISHING = "published|publication|publicacion|parution|publish|pub|publie|publicado"
 _PUBLICATION_KEY = re.compile(
-    r"(date|fecha|pubdate|datetime|published|publication|publicacion|parution|publish|pub|publie|publicado|post|article"
-    r"|created|de|le|el|at| )+|(web|first) publication date|publication year"
+    rf"(date|fecha|pubdate|datetime|{_PUBLISHING}|post|article|created|de|le|el|at| )+|publication year"
+    rf"|(?=.*\b({_PUBLISHING})\b)(date|fecha|{_PUBLISHING}|first|web|de|at| )+"
 )
 _UNCLEAR = "Dates kept as written, having no single reading (write them as 2026-03-02)"
 _ISO = re.compile(r"\d{4}(-\d\d)?$|\d{4}-\d\d-\d\d(T|$)")

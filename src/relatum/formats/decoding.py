@@ -11,8 +11,8 @@ from relatum.files import decode
 _LAST_CHARACTER = re.compile(rb"[\xc0-\xff][\x80-\xbf]*\Z")
 _UTF8_LATIN = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80\x99")
 _STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
-# What `é`, `á`, `ó` and `ñ` are in Excel's "CSV (MS-DOS)" and "CSV (Macintosh)", and never in a Windows-1252 word.
-_OLD_CODE_PAGE = re.compile(rb"[a-z][\x82\x87\x8e\xa2\xa4][a-z]")
+# What `é`, `è`, `ç`, `á`, `ó` and `ñ` are in Excel's "CSV (MS-DOS)" and "CSV (Macintosh)", and never in Windows-1252.
+_OLD_CODE_PAGE = re.compile(rb"[a-z](?:[\x82\x8d\x8e\x8f\xa2][a-z]?|[\x87\xa4][a-z])|[cs]i\x97n\b")
 
 
 def wide_encoding(first_bytes: bytes) -> str | None:

@@ -23,6 +23,7 @@ _LINK_TARGET = re.compile(r"^\[[^^\]\n][^\]\n]{0,200}\]: \S.{0,2000}", re.MULTIL
 _WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|\n]{1,200}\|)?([^\[\]|\n]{1,200})\]\]")
 _QUOTE_MARKS = re.compile(r"^(?: {0,3}> ?)+", re.MULTILINE)
 _FOOTNOTE_MARK = re.compile(r"\[\^[^\[\]\s]{1,40}\](?!:)")
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _PARSER = MarkdownIt("commonmark", {"maxNesting": 3})  # deeper brackets stay as text; each level costs a pass
 
 
@@ -34,7 +35,8 @@ def read(source: Source) -> Iterator[Document]:
     links: dict[str, Any] = {}
     for target in _LINK_TARGET.findall(text):
         _PARSER.parse(target, links)
-    body = _PARAGRAPH.sub(lambda paragraph: _plain(paragraph[0], links), _QUOTE_MARKS.sub("", text[start:]))
+    shown = _QUOTE_MARKS.sub("", _COMMENT.sub("", text[start:]))
+    body = _PARAGRAPH.sub(lambda paragraph: _plain(paragraph[0], links), shown)
     yield Document(text[:start] + body, source.id, with_iso_dates(meta, source))
 
 

@@ -34,7 +34,7 @@ class Gathered:
             self.relations[replace(relation, head=new[relation.head], tail=new[relation.tail])] = None
         for pair in document.judged or []:
             if isinstance(pair, JudgedPair):
-                self.judged[JudgedPair(new[pair.head], new[pair.tail])] = None
+                self.judged[replace(pair, head=new[pair.head], tail=new[pair.tail])] = None
 
     def document(self) -> Document:
         if not self.positions:

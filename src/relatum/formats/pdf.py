@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import median_low
 
 from relatum.document import Document
@@ -95,7 +95,7 @@ def _joined(pages: list[list[Line]]) -> tuple[str, list[int]]:
     wrapped = [number for number, pair in enumerate(pairwise(lines)) if _runs_on(*pair)]
     pieces = []
     for number, (line, following) in enumerate(pairwise(lines)):
-        width = _column_width(lines, number, wrapped)
+        width = _column_width(lines, number, wrapped, usual_step)
         broken, rest = re.search(r"\b(\w+)-$", line.text), re.match(r"\w+", following.text)
         if line.is_cut_off:
             pieces.append(f"{line.text}\n\n")
@@ -118,12 +118,13 @@ def _runs_on(line: Line, following: Line) -> bool:
     return following.text[:1].islower() or line.text.endswith(",") or line.text.rpartition(" ")[2] in UNFINISHED
 
 
-def _column_width(lines: list[Line], number: int, wrapped: list[int]) -> float:
+def _column_width(lines: list[Line], number: int, wrapped: list[int], usual_step: float) -> float:
     """In characters. The items of a list are as long as each other, so there the nearest prose shows it."""
     line, place = lines[number], bisect_left(wrapped, number)
     width = max(len(near.text) for near in lines[max(number - 2, 0) : number + 3] if _same_size(line, near))
     prose = wrapped[max(place - 1, 0) : place + 1]
-    last_lines = (near.text for near in lines[number + 1 : number + 4] if len(near.text) <= len(line.text))
+    block = takewhile(lambda two: not _are_apart(*two, usual_step), pairwise(lines[number : number + 4]))
+    last_lines = (near.text for _, near in block if len(near.text) <= len(line.text))
     is_prose = any(abs(other - number) <= 2 for other in prose) or any(map(_ENDS_SENTENCE.search, last_lines))
     if is_prose or line.text.isupper():
         return width
@@ -134,14 +135,17 @@ def _same_size(line: Line, other: Line) -> bool:
     return abs(line.height - other.height) <= 0.15 * abs(line.height)
 
 
+def _are_apart(line: Line, following: Line, usual_step: float) -> bool:
+    widest_step = min(1.4 * max(usual_step, line.height), 3 * line.height)
+    return not _same_size(line, following) or line.bottom - following.bottom > widest_step
+
+
 def _ends_paragraph(line: Line, following: Line, width: float, usual_step: float) -> bool:
     if line.stands_alone or following.stands_alone or _BULLET.match(following.text):
         return True
     if _runs_on(line, following):
         return False
-    if not _same_size(line, following):
-        return True
-    if line.bottom - following.bottom > min(1.4 * max(usual_step, line.height), 3 * line.height):
+    if _are_apart(line, following, usual_step):
         return True
     next_word = following.text.partition(" ")[0]
     return len(line.text) + len(next_word) < width * (0.85 if _ENDS_SENTENCE.search(line.text) else 0.6)

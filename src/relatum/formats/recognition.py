@@ -24,6 +24,7 @@ _GRAPH_EXPORTS = (
     r"(?s)<!doctype html>.*<title>relatum</title>",
     r'\{"nodes": \[\s*(\{"id"|\])',
     r"source,relation,target(,status,score,|\s*$)",
+    r"id:ID,name,aliases:|:START_ID,:END_ID,:TYPE,label,",
 )
 _JSON_FORMATS = [format for format in FORMATS.values() if format.is_json and format.name != "doccano-code-points"]
 

@@ -11,6 +11,7 @@ from relatum.formats.checks import at, checked, shown, unmarked, whole
 from relatum.formats.columns import OTHER_TEXT_NAMES, TEXT_NAMES, plain_name, text_column
 from relatum.formats.dates import is_date_key, learn_order, with_iso_dates
 from relatum.formats.export import Export
+from relatum.formats.label_columns import ANSWERS, NO, NO_RELATION, ROLES, STATUSES, YES, label_columns
 from relatum.formats.pairs import Gathered, passages
 from relatum.formats.source import Source
 from relatum.formats.table import Row, csv_line, original_cell, read_table
@@ -18,33 +19,6 @@ from relatum.formats.table import Row, csv_line, original_cell, read_table
 SAMPLE_ROWS = 1000
 MOST_OCCURRENCES = 200  # of one name in one sentence that are tried
 
-_HEAD = "head|subject|source|entity ?1|e1|arg ?1|tete|sujet|entite ?1|cabeza|sujeto|origen|entidad ?1"
-_TAIL = "tail|object|target|entity ?2|e2|arg ?2|queue|objet|cible|entite ?2|cola|objeto|destino|entidad ?2"
-_TYPE = "type|label|tipo"
-_ROLES = {
-    "head": f"({_HEAD})( text| entity)?",
-    "tail": f"({_TAIL})( text| entity)?",
-    "relation": f"(({_TYPE}) (de )?)?(relation|relacion|relationship)( ({_TYPE}))?|predicate|predicat|lien|label",
-    "head_type": f"({_HEAD}) ({_TYPE})|({_TYPE}) (de |du |del )?(la )?({_HEAD})",
-    "tail_type": f"({_TAIL}) ({_TYPE})|({_TYPE}) (de |du |del )?(la |l )?({_TAIL})",
-    "status": "(relation )?status( of the relation)?|(statut|estado|estatus)( de la (relation|relacion))?",
-    "head_start": "head start",
-    "tail_start": "tail start",
-    "document": "document",
-}
-_NO_RELATION = (
-    *("none", "no", "no relation", "not related", "unrelated", "nothing", "n a", "na"),
-    *("non", "aucun", "aucune", "aucune relation", "aucun lien", "pas de relation", "pas de lien", "sans relation"),
-    *("rien", "neant", "ninguno", "ninguna", "ninguna relacion", "sin relacion", "no hay relacion", "nada"),
-)
-_STATUS_WORDS = {  # with those that the pages show
-    ASSERTED: "stated current present affirme affirmee actuel actuelle afirmado afirmada actual",
-    "former": "past ancien ancienne passe passee anterior antiguo antigua pasado pasada",
-    "denied": "dementi dementie nie niee desmentido desmentida negado negada",
-    "planned": "future prevu prevue previsto prevista",
-    "alleged": "presume presumee suppose supposee presunto presunta supuesto supuesta",
-}
-_STATUSES = {word: status for status, words in _STATUS_WORDS.items() for word in (status, *words.split())}
 _LOOK_ALIKES = str.maketrans("’‘ʼ\u2011–", "'''--")
 
 
@@ -59,15 +33,7 @@ def read(source: Source) -> Iterator[Document]:
     with at(source.name, "csv"):
         if {"annotation_id", "annotator"} <= set(columns) and not named:
             raise Invalid("Label Studio's CSV export holds no relations. Export the project as JSON.")
-        roles = _roles([column for column in columns if column != named])
-        if roles and "status" not in roles:  # under whatever name: a denial must not pass for a fact
-            if found := [c for c in columns if c not in roles.values() and _holds_statuses(sample, c)]:
-                roles["status"] = found[0]
-                source.note(f"{source.name}: columns read as the relation's status", example=shown(found[0]))
-        elif not roles and (lone := [c for c in columns if plain_name(c) in ("relation", "relacion")]):
-            source.note(
-                f"{source.name}: the column {lone[0]!r} is not read as labels, for lack of head and tail columns"
-            )
+        roles = label_columns([row for _, row in sample], named, source)
         free = [{c: row[c] for c in columns if c not in roles.values()} for _, row in sample]
         text = text_column(free, named)
     learn_order((row[column] for column in filter(is_date_key, columns) for _, row in sample), source)
@@ -85,34 +51,14 @@ def read(source: Source) -> Iterator[Document]:
         yield from starmap(document, chain(sample, rows))
 
 
-def _roles(columns: list[str]) -> dict[str, str]:
-    """The column for each part of a labelled pair; none at all in a table of plain documents."""
-    roles = {}
-    for role, pattern in _ROLES.items():
-        matching = [column for column in columns if re.fullmatch(pattern, plain_name(column))]
-        if matching:
-            # `source` and `label` also have other uses, so any other name goes first.
-            roles[role] = min(matching, key=lambda column: plain_name(column) in ("source", "label"))
-    missing = [role for role in ("head", "tail", "relation") if role not in roles]
-    if len(missing) == 1 and len({"head", "tail", "relation"} & set(map(plain_name, columns))) == 2:
-        raise Invalid(f"this table of labels has no column {missing[0]!r}. Add it, or rename the one that holds it.")
-    return {} if missing else roles
-
-
-def _holds_statuses(sample: list[tuple[str, Row]], column: str) -> bool:
-    words = {plain_name(row[column][:50]) for _, row in sample} - {""}
-    statuses = {_STATUSES.get(word) for word in words}
-    # "past" or "ancien" alone could be about anything.
-    is_named = plain_name(column) in ("etat", "state", "modalite", "modalidad", "modality")
-    return "denied" in statuses or (is_named and bool(words) and None not in statuses)
-
-
 def _labelled(entries: Iterable[tuple[str, Document, Row]], roles: dict[str, str], source: Source) -> list[Document]:
     sentences: dict[tuple[str, str], Gathered] = {}
     sentence = None
     for count, (place, document, row) in enumerate(entries, 1):
         source.check_held(count)
-        cells = {role: row[roles[role]] if role in roles else "" for role in _ROLES}
+        cells = {role: row[roles[role]] if role in roles else "" for role in (*ROLES, *ANSWERS)}
+        if "holds" in roles and not cells["holds"].strip():
+            cells["relation"] = ""  # not answered yet
         if not (document.text + cells["head"] + cells["tail"] + cells["document"]).strip():
             continue
         # An empty cell stands for the sentence above, as merged cells are saved.
@@ -130,7 +76,8 @@ def _labelled(entries: Iterable[tuple[str, Document, Row]], roles: dict[str, str
 def _pair(text: str, cells: Row, source: Source) -> Document:
     ends = [end for end in ("head", "tail") if cells[end].strip()]
     label = cells["relation"].strip()
-    is_related = bool(plain_name(label)) and plain_name(label) not in _NO_RELATION
+    is_named, is_refused = plain_name(label) not in ("", *NO_RELATION), plain_name(cells["holds"]) in NO
+    is_related = is_named and not is_refused
     if is_related and len(ends) < 2:
         raise Invalid(f"the relation {shown(label)} needs a head and a tail. Fill in both cells.")
     places = [_occurrences(text, cells[end], cells[f"{end}_start"]) for end in ends]
@@ -139,12 +86,15 @@ def _pair(text: str, cells: Row, source: Source) -> Document:
     )
     spans = min(product(*places), key=_distance)
     entities = [Entity(cells[f"{end}_type"].strip() or UNTYPED, (span,)) for end, span in zip(ends, spans, strict=True)]
-    status = _STATUSES.get(plain_name(cells["status"]) or ASSERTED, cells["status"].strip())
+    status = STATUSES.get(plain_name(cells["status"]) or ASSERTED, cells["status"].strip())
+    status = "denied" if plain_name(cells["denied"]) in YES else status
     relations = [Relation(label, 0, 1, status=status)] if is_related else []
     if status == ASSERTED and not cells["head_start"].strip():
         relations = list(map(unmarked, relations))
     # A person answers about the pair, whichever name they typed first. Rows with offsets are relatum's own.
     orders = [JudgedPair(0, 1)] if cells["head_start"].strip() else [JudgedPair(0, 1), JudgedPair(1, 0)]
+    if is_named and is_refused and label != cells["holds"].strip():
+        orders = [JudgedPair(0, 1, (label,))]  # which leaves open every other relation, and the other direction
     return Document(text, None, {}, entities, relations, [*orders] if plain_name(label) and ends[1:] else [])
 
 
@@ -171,7 +121,7 @@ def _occurrences(text: str, name: str, start: str) -> list[Span]:
 
 
 def dump(documents: Iterable[Document], export: Export) -> Iterator[str]:
-    yield "\ufeff" + csv_line(["sentence", *_ROLES])  # the mark tells Excel that this is UTF-8
+    yield "\ufeff" + csv_line(["sentence", *ROLES])  # the mark tells Excel that this is UTF-8
     for number, document in enumerate(documents, 1):
         name = document.id or str(number)
         complete = any(not isinstance(judgement, JudgedPair) for judgement in document.judgements())
@@ -180,7 +130,7 @@ def dump(documents: Iterable[Document], export: Export) -> Iterator[str]:
             entities = passage.entities or []
             for (h, t), relations in pairs.items():
                 head, tail = entities[h], entities[t]
-                for label, status in [(r.label, r.status) for r in relations] or [(_NO_RELATION[0], "")]:
+                for label, status in [(r.label, r.status) for r in relations] or [(NO_RELATION[0], "")]:
                     cells = head.text, tail.text, label, head.label, tail.label, status, head.start, tail.start
                     yield csv_line([passage.text, *cells, name])
             paired = set(chain.from_iterable(pairs))

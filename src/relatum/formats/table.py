@@ -51,7 +51,7 @@ def read_table(source: Source, is_expected: Callable[[str], bool]) -> Iterator[t
     is_spaced = any(re.search(rf'\w{re.escape(separator)} +"?\w', line) for line in sample[header_row : header_row + 1])
     rows = _rows(chain(sample, lines), separator, is_spaced, source)
     place, header = next(islice(rows, header_row, None), ("", []))
-    if any(len(name) > LONGEST_COLUMN_NAME or re.search(r"\w \w+ .*[.!]$", name) for name in header):
+    if _is_data(header):
         raise InputError(f"{place}: this row is data, not column names. Add a header row, or use --from lines.")
     limits.check(len(header), limits.COLUMNS, f"{place}: this header", "columns")
     names = _distinct(header)
@@ -67,6 +67,12 @@ def read_table(source: Source, is_expected: Callable[[str], bool]) -> Iterator[t
             )
         else:
             yield place, dict(zip(names, chain(cells, repeat("")), strict=False))
+
+
+def _is_data(row: list[str]) -> bool:
+    """Whether a row has a sentence, or a number and then some words."""
+    wording = r"\w \w+ " if row and row[0].strip().isdigit() else r"\w \w+ .*[.!]$"
+    return any(len(cell) > LONGEST_COLUMN_NAME or re.search(wording, cell) for cell in row)
 
 
 def _checked_lines(source: Source) -> Iterator[str]:

@@ -27,10 +27,17 @@ _AROUND_THE_ARTICLE = (
     "//body//*[re:test(concat(@id, ' ', @class), '(^| )(menu|nav|navbar|sidebar|breadcrumbs?|footer|cookies?)( |$)')]"
     "[not(.//h1 or .//article or .//main)]",
 )
+# It keeps nothing outside a part with such a name, and the standfirst and the first caption usually are.
+_BODY = (
+    "//*[self::article or self::main][.//h1]//*[re:test(concat(@id, ' ', @class, ' ', @itemprop), "
+    "'(^| )(art(icle)?|entry|post|page|story|text|body)[-_]*(body|content|text|entry|container|inner)', 'i')]"
+)
+_XPATH = {"re": "http://exslt.org/regular-expressions"}
 _CHARSET = re.compile(r"""(?i)charset=["']?(iso-8859-(?:[2-9]|1[013-6])|windows-125[013-8]|macintosh)\b""")
 # The parser stops, without a word, at a picture of over 10 MB, at the first </html>, and after too many open <font>.
 _IN_THE_WAY = re.compile(r"(?i);base64,[a-z0-9+/=]{1000,}|</(?:body|html)\s*>|</?font\b[^<>]*>")
 _SMALL_WORD = re.compile(r"\s*[a-zà-ÿ]+\b(?!\))")  # neither `elDiario` nor `b)`
+_INLINE = ("a", "b", "i", "u", "em", "strong", "span")
 LARGE_PAGE = 20_000  # elements; beyond, asking a second extractor for its opinion would take quadratic time
 BROKEN_JSON_END = 5000  # characters
 _END = "end-of-page"
@@ -42,7 +49,7 @@ logging.getLogger("trafilatura").addHandler(logging.NullHandler())  # an empty p
 def read(source: Source) -> Iterator[Document]:
     tree = _tree(source)
     for query in _AROUND_THE_ARTICLE:
-        for element in tree.xpath(query, namespaces={"re": "http://exslt.org/regular-expressions"}):
+        for element in tree.xpath(query, namespaces=_XPATH):
             element.drop_tree()
     for script in tree.xpath(f"//script[string-length() > {2 * BROKEN_JSON_END}]"):
         script.text = _searchable(script.text)
@@ -67,6 +74,8 @@ def read(source: Source) -> Iterator[Document]:
 
 def _simplify(tree: Any) -> None:
     """Leave the extractor only what a reader would see."""
+    for body in tree.xpath(_BODY, namespaces=_XPATH):
+        body.attrib.clear()
     for box in tree.xpath("//aside | //figure[figcaption]"):  # it would drop them, and they often state facts
         box.tag = "div"
     for caption in tree.iter("figcaption"):
@@ -92,10 +101,13 @@ def _simplify(tree: Any) -> None:
 
 def _runs_on(line_break: Any) -> bool:
     """Whether a sentence plainly goes on after a `<br>`."""
-    previous = line_break.getprevious()
-    text = line_break.getparent().text if previous is None else previous.tail or previous.text
+    previous, following = line_break.getprevious(), line_break.getnext()
+    text = line_break.getparent().text if previous is None else (previous.tail or "").strip() or previous.text
     before = "".join((text or "").split()[-1:])
-    goes_on = _SMALL_WORD.match(line_break.tail or "") and before[-1:] not in ".!?:;…"
+    after = (line_break.tail or "").strip() or (
+        following.text if following is not None and following.tag in _INLINE else ""
+    )
+    goes_on = _SMALL_WORD.match(after or "") and before[-1:] not in ".!?:;…"
     return before in UNFINISHED or bool(goes_on)
 
 

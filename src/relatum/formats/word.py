@@ -5,8 +5,10 @@ Only the parts that hold text are unpacked. Tags match in any namespace, which a
 
 import io
 import lzma
+import re
 import zipfile
 from collections.abc import Iterator
+from string import ascii_letters
 from typing import Any
 
 from lxml import etree
@@ -22,6 +24,14 @@ _PROPERTIES = "docProps/core.xml"
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Deleted and moved-away text, tab stops, and the second copy of a text box.
 _UNSEEN = ("{*}del", "{*}moveFrom", "{*}pPr", "{*}Fallback")
+# The Symbol font draws these for ordinary codes, which Word may also store with 0xF000 added: `µg` is `mg`.
+_SYMBOLS = dict(
+    zip(
+        f"{ascii_letters}\xa2\xa3\xa5\xab\xac\xad\xae\xaf\xb3\xb4\xb7\xb8\xb9\xbb\xd2\xd3\xd4\xe2\xe3\xe4",
+        "αβχδεφγηιϕκλμνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ′≤∞↔←↑→↓≥×•÷≠≈®©™®©™",
+        strict=True,
+    )
+)
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -61,11 +71,15 @@ def _parts(archive: zipfile.ZipFile, names: list[str], source: Source) -> list[A
 
 def _paragraphs(part: Any) -> Iterator[str]:
     etree.strip_elements(part, *_UNSEEN)
+    for run in _runs_with(part, "vanish"):
+        run.clear()
     paragraphs: dict[Any, list[str]] = {paragraph: [] for paragraph in part.iter("{*}p")}
-    aligned = part.iterfind(".//{*}r/{*}rPr/{*}vertAlign")
-    superscripts = {mark.getparent().getparent() for mark in aligned if "superscript" in mark.values()}
-    for piece in part.iter("{*}t", *(f"{{*}}{name}" for name in _CHARACTERS)):
-        text = _CHARACTERS.get(piece.tag.rpartition("}")[2]) or piece.text or ""
+    superscripts, symbols = _runs_with(part, "vertAlign", "superscript"), _runs_with(part, "rFonts", "Symbol")
+    for piece in part.iter("{*}t", "{*}sym", *(f"{{*}}{name}" for name in _CHARACTERS)):
+        name = piece.tag.rpartition("}")[2]
+        text = _symbol(piece) if name == "sym" else _CHARACTERS.get(name) or piece.text or ""
+        if name == "t" and piece.getparent() in symbols:
+            text = "".join(map(_in_symbol_font, text))
         for paragraph in piece.iterancestors("{*}p"):  # the nearest: a text box has its own inside another
             paragraphs[paragraph].append(raised(text) if piece.getparent() in superscripts else text)
             break
@@ -76,3 +90,29 @@ def _paragraphs(part: Any) -> Iterator[str]:
             paragraphs.update({own[0]: [] for own in cells})
             paragraphs[cells[0][0]] = [" | ".join(filter(str.strip, texts))]
     return map("".join, paragraphs.values())
+
+
+def _runs_with(part: Any, setting: str, value: str | None = None) -> set[Any]:
+    """The runs that have a setting at this value, or else switched on. Of a run's fonts, the Latin one counts."""
+    found = set()
+    for element in part.iterfind(f".//{{*}}r/{{*}}rPr/{{*}}{setting}"):
+        own = _attribute(element, "val") or _attribute(element, "ascii")
+        if own == value if value else own not in ("0", "false", "off"):
+            found.add(element.getparent().getparent())
+    return found
+
+
+def _attribute(element: Any, name: str) -> str:
+    return next((value for key, value in element.items() if key.rpartition("}")[2] == name), "")
+
+
+def _symbol(element: Any) -> str:
+    """Another font's picture, such as a ticked box, leaves a sign that something stood there."""
+    code = _attribute(element, "char")
+    is_known = _attribute(element, "font") == "Symbol" and re.fullmatch("(?i)[0f]0[2-9a-f][0-9a-f]", code)
+    return _in_symbol_font(chr(int(code, 16))) if is_known else "\ufffd"
+
+
+def _in_symbol_font(character: str) -> str:
+    plain = chr(ord(character) & 0xFF) if "\uf020" <= character <= "\uf0ff" else character
+    return _SYMBOLS.get(plain, plain)

@@ -9,6 +9,8 @@ from relatum.formats.recognition import claimants
 from relatum.formats.records import Record, json_values
 from relatum.formats.source import Source
 
+LIST_NAMES = ("articles", "results", "items", "data", "records", "documents", "docs", "hits", "posts")
+
 
 def plain_records(source: Source) -> Iterator[tuple[str, Any]]:
     """The file's values, each with its place. Those of a known format pass as they are."""
@@ -22,26 +24,35 @@ def plain_records(source: Source) -> Iterator[tuple[str, Any]]:
     wrapper: Record = {}
     may_wrap = True  # only until the first plain record, or a short post would give way to its comments
     for place, value in json_values(source):
-        inner = _wrapped(value, source.reading.text_column) if may_wrap and is_foreign(value) else []
-        if wrapper and not inner and _is_empty_page(value, wrapper):
+        is_shell = may_wrap and is_foreign(value) and _has_no_text(value, source.reading.text_column)
+        inner = _wrapped(value) if is_shell else []
+        if is_shell and not inner and _is_empty_page(value, wrapper):
             continue
         may_wrap, wrapper = bool(inner), value if inner else {}
         for number, record in enumerate(inner or [value], 1):
             yield f"{place} (item {number})" if inner else place, _rendered(record) if is_foreign(record) else record
 
 
-def _wrapped(record: Record, text_key: str | None) -> list[Any]:
+def _has_no_text(record: Record, text_key: str | None) -> bool:
+    """An id shows a record, such as a short post with comments, unless it has a list under a wrapper's usual name."""
+    names = {*TEXT_NAMES, *OTHER_TEXT_NAMES, plain_name(text_key or "")}
+    if not any(type(record.get(name)) is list for name in LIST_NAMES):
+        names.add("id")
+    return not any(plain_name(key) in names or _is_prose(value) for key, value in _rendered(record).items())
+
+
+def _wrapped(record: Record) -> list[Any]:
     """What a wrapper holds, or nothing if this is a record itself."""
     lists = [v for key, v in record.items() if key not in KEYS and v and type(v) is list and type(v[0]) is dict]
-    names = {"id", *TEXT_NAMES, *OTHER_TEXT_NAMES, plain_name(text_key or "")}
-    if len(lists) != 1 or any(plain_name(key) in names or _is_prose(v) for key, v in _rendered(record).items()):
+    if len(lists) != 1:
         return []
     values = (value for item in lists[0] if type(item) is dict for value in _rendered(item).values())
     return lists[0] if any(map(_is_prose, values)) else []
 
 
-def _is_empty_page(value: Any, wrapper: Record) -> bool:
-    return isinstance(value, dict) and [] in value.values() and value.keys() == wrapper.keys()
+def _is_empty_page(record: Record, wrapper: Record) -> bool:
+    is_like_the_last = record.keys() == wrapper.keys() and [] in record.values()
+    return is_like_the_last or any(record.get(name) == [] for name in LIST_NAMES)
 
 
 def _rendered(record: Record) -> Record:

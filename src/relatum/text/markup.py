@@ -4,8 +4,13 @@ import html
 import re
 
 # Text from a content management system keeps its HTML. Any other use of `<` and `&` is text.
-_NAMES = "a|b|i|u|p|em|strong|span|div|br|img|ul|ol|li|h[1-6]|sup|sub|blockquote|figure|figcaption|table|tbody|tr|td|th"
-TAG = rf"""</?(?:{_NAMES})(?: [\w:-]{{1,40}}=(?:"[^"<>]{{0,2000}}"|'[^'<>]{{0,2000}}')){{0,20}} ?/?>"""
+_NAMES = (
+    "a|b|i|u|p|em|strong|span|mark|abbr|cite|small|time|font|div|br|img|ul|ol|li|h[1-6]|sup|sub|blockquote|figure"
+    "|figcaption|table|tbody|tr|td|th"
+)
+_BLOCK_COMMENT = r"<!-- /?wp:[^<>]{1,500}-->"  # WordPress puts one around each paragraph
+_ATTRIBUTE = r""" [\w:-]{1,40}=(?:"[^"<>]{0,2000}"|'[^'<>]{0,2000}')"""
+TAG = rf"""(?:</?(?:{_NAMES})(?:{_ATTRIBUTE}){{0,20}} ?/?>|{_BLOCK_COMMENT})"""
 BLOCK_END = r"</(?:p|div|li|h[1-6]|blockquote|figcaption|tr)>"
 LINE_END = r"<br ?/?>"
 CELL_END = r"</t[dh]>"  # it is read as `|`, or two cells would make one name

@@ -40,9 +40,9 @@ UNFINISHED = frozenset(_UNFINISHED.split())
 _BREAK = r"(?:\r\n|[\n\r\u2028])"
 _GAP = re.compile(
     rf"""(?P<stop>[.!?…](?:[ \u00a0\u202f]?[»”)\]]|["’']){{0,3}})(?:{FOOTNOTE}|</\w{{1,6}}>){{0,5}}(?:\s|{SPACE})+"""
-    rf"|(?:[\n\r\f\u2028\u2029]|{BLOCK_END}|{LINE_END})\s*"
+    rf"|(?:[\n\r\f\u2028\u2029]|{BLOCK_END}|{LINE_END})(?:\s|{LINE_END})*"
 )
-_PARAGRAPH = re.compile(rf"(?>{_BREAK})[^\S\r\n]*{_BREAK}|[\f\u2029]|{BLOCK_END}")
+_PARAGRAPH = re.compile(rf"(?>{_BREAK})[^\S\r\n]*{_BREAK}|[\f\u2029]|{BLOCK_END}|{LINE_END}\s*+{LINE_END}")
 _LINE_BREAK = re.compile(_BREAK)
 _LINE_OR_TAG = re.compile(f"{_BREAK}|{LINE_END}")
 _LAST_WORD = re.compile(r"(\w+) ?$")
@@ -67,7 +67,7 @@ def _cuts(text: str) -> Iterator[int]:
     for gap in _GAP.finditer(text):
         following = _NEXT_WORD.match(text, gap.end())
         word = following[1] if following else ""
-        opens_block = _PARAGRAPH.search(gap[0]) or (_LINE_BREAK.search(gap[0]) and _BULLET.match(text, gap.end()))
+        opens_block = _PARAGRAPH.search(gap[0]) or (_LINE_OR_TAG.search(gap[0]) and _BULLET.match(text, gap.end()))
         ends_sentence = _stop_ends_sentence if gap["stop"] else _line_ends_sentence
         if opens_block or ends_sentence(text, gap, word):
             yield gap.end()
