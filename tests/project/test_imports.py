@@ -96,7 +96,7 @@ def test_removing_an_edited_file_names_its_earlier_versions(desk, sheet, tmp_pat
     assert relatum.add(desk, folder / "a.txt").same_id == 1
     with pytest.raises(InputError, match="the rest was processed.*\n.*bad.pdf"):
         relatum.remove(desk, [folder, sheet(f"{CLAIRE},dirige")])
-    assert "another text (2): 'a.txt', 's.csv:3'" in caplog.text
+    assert "another text: 2." in caplog.text and "'a.txt': 'Jean Dupont" in caplog.text and "'s.csv:3'" in caplog.text
     with Project.open(desk) as project:
         assert project.documents.names() == ["s.csv:3", "a.txt"]
 
@@ -164,3 +164,26 @@ def test_a_persons_negative_among_results_is_a_label(desk, model, tmp_path):
     mixed = [model.extract("Claire Morel dirige Aquitel."), marked("[Ana|PER] salue [Solmar|ORG].")]
     relatum.convert(mixed, tmp_path / "mixed.jsonl")
     assert relatum.add(desk, tmp_path / "mixed.jsonl").labelled == 1
+
+
+@pytest.mark.parametrize("options", [{"text_column": "evolucion"}, {"format": "lines"}])
+def test_a_file_is_removed_with_the_options_that_added_it(desk, tmp_path, options):
+    (path := tmp_path / "n.csv").write_text("motivo;evolucion\nDolor de cabeza fuerte;Mejora con el reposo")
+    count = relatum.add(desk, path, **options).new
+    with pytest.raises(InputError, match="--text-column"):
+        relatum.remove(desk, path)
+    assert relatum.remove(desk, path, **options) == count and relatum.status(desk).documents == 0
+
+
+def test_a_corrected_date_replaces_the_old_one_and_a_reprints_does_not(desk):
+    def add(id, **meta):
+        return relatum.add(desk, {"id": id, "text": "Ana Gil dirige Dravix.", "meta": meta}).updated
+
+    assert [add("a", date="02/03/26", page=1), add("a", date="2026-03-02"), add("b", date="2027-01-01")] == [0, 1, 0]
+    with Project.open(desk) as project:
+        assert [d.meta for _, d in project.documents.all()] == [{"date": "2026-03-02", "page": 1}]
+
+
+def test_a_pair_that_was_left_out_checks_no_name(desk, sheet):
+    relatum.add(desk, sheet("Claire Morel a reçu le prix à Vigo.,Claire Morel,prix,a_reçu", types=""))
+    assert all(document.judged == [] for document in relatum.read(desk)) and labels(desk) == []

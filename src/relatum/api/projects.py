@@ -2,13 +2,16 @@
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 from relatum.api.conversion import Inputs, Location, read
-from relatum.errors import ProjectError, SchemaError
+from relatum.document import Document
+from relatum.errors import InputError, ProjectError, SchemaError
 from relatum.files import replacing
 from relatum.formats import raise_if_unreadable
+from relatum.formats.checks import shown
 from relatum.models.folder import check_replaceable, read_manifest
 from relatum.progress import log, track
 from relatum.project import SCHEMA, is_project
@@ -86,6 +89,7 @@ def add(
     log.info(f"Added {added.new:,} document{'' if added.new == 1 else 's'}.")
     for count, remark in [
         (added.known, "Already in the project"),
+        (added.updated, "Of those, with new metadata"),
         (added.same_id, "Kept beside an earlier text with the same id, which `relatum remove` can erase"),
         (added.empty, "Left out, having no text"),
         (added.labelled, "With new labels"),
@@ -108,20 +112,31 @@ def add(
     return added
 
 
-def remove(project: Location, documents: Location | Iterable[Location]) -> int:
-    """Erase documents, given by id or by their files, and count them. An unknown one stops it all."""
+def remove(
+    project: Location,
+    documents: Location | Iterable[Location],
+    *,
+    format: str | None = None,
+    text_column: str | None = None,
+) -> int:
+    """Erase documents, given by id or by their files, and count them. An unknown one stops it all.
+
+    Files are read as by `add`, so give the keywords that it had.
+    """
     unreadable: list[str] = []
+    read_file = partial(read, format=format, text_column=text_column, unreadable=unreadable)
     with Project.open(Path(project)) as opened:
         wanted = [documents] if isinstance(documents, str | os.PathLike) else documents
-        found = [_find(opened, os.fspath(item), unreadable) for item in wanted]
+        found = [_find(opened, os.fspath(item), read_file) for item in wanted]
         numbers = {number for own, _ in found for number in own}
-        others = opened.documents.from_same_files(id for _, ids in found for id in ids)
         if numbers:
             opened.remove(sorted(numbers))
-    if left := [name for number, name in others.items() if number not in numbers]:
+        left = opened.documents.from_same_files(id for _, ids in found for id in ids)
+        listed = [f"\n  {d.id!r}: {shown(d.text)}" for d in opened.documents.get(left[:IDS_SHOWN]).values()]
+    if left:
         log.warning(
-            f"Still in the project, having the same file name but another text ({len(left):,}): "
-            f"{', '.join(map(repr, left[:IDS_SHOWN]))}. If they are earlier versions, remove them by these ids."
+            f"Still in the project, having the same id or file name but another text: {len(left):,}. They may come "
+            f"from other files. If they are earlier versions, remove them by these ids.{''.join(listed)}"
         )
     raise_if_unreadable(unreadable)
     return len(numbers)
@@ -133,12 +148,16 @@ def status(project: Location) -> Status:
         return opened.status()
 
 
-def _find(project: Project, item: str, unreadable: list[str]) -> tuple[list[int], list[str]]:
+def _find(project: Project, item: str, read_file: Callable[[str], Iterable[Document]]) -> tuple[list[int], list[str]]:
     """The documents that an id or a file stands for, and the ids that the file's earlier versions would have."""
     is_file = not project.documents.named(item) and os.path.exists(item)  # noqa: PTH110 (an id may be any text)
-    given = read(item, unreadable=unreadable) if is_file else ()
+    given = read_file(item) if is_file else ()
     found = [(project.documents.with_text(document.text), document.id or "") for document in given]
     if not (numbers := [number for number, _ in found if number]):
-        return [project.documents.number(item)], []
+        try:
+            return [project.documents.number(item)], []
+        except InputError as error:
+            advice = " If the file was added with --from or --text-column, give the same here." * is_file
+            raise InputError(f"{error}{advice}") from None
     stored = (document.id or "" for document in project.documents.get(numbers).values())
     return numbers, [*stored, *(id for _, id in found)]

@@ -50,6 +50,8 @@ def add(
 def remove(
     project: Path = PROJECT,
     documents: list[str] = typer.Argument(metavar="DOCUMENT...", help="Ids, or the files that they came from."),
+    from_format: str | None = typer.Option(None, "--from", metavar="FORMAT", help="As given to `add`."),
+    text_column: str | None = typer.Option(None, metavar="NAME", help="As given to `add`."),
 ) -> None:
     """Erase documents, with their answers and all that was worked out from them.
 
@@ -57,7 +59,7 @@ def remove(
     """
     from relatum.api import projects
 
-    count = projects.remove(project, documents)
+    count = projects.remove(project, documents, format=from_format, text_column=text_column)
     log.info(f"Erased {count:,} document{'' if count == 1 else 's'}.")
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 import regex
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, text
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, text, update
 
 from relatum.document import Document, Span
 from relatum.errors import InputError
@@ -40,6 +40,7 @@ class Stored(NamedTuple):
     number: int
     is_new: bool = False
     shares_id: bool = False  # with another text
+    is_updated: bool = False
 
 
 def passage_key(document: int, span: Span) -> str:
@@ -79,7 +80,7 @@ class Documents:
             numbers = {row.digest: row.id for row in connection.execute(known)}
             for key, document in zip(digests, batch, strict=True):
                 if key in numbers:
-                    outcomes.append(Stored(numbers[key]))
+                    outcomes.append(Stored(numbers[key], is_updated=_update_meta(connection, numbers[key], document)))
                     continue
                 outcomes.append(stored := _insert(connection, document, key))
                 number = numbers[key] = stored.number
@@ -129,11 +130,11 @@ class Documents:
         examples = ", ".join(map(repr, names or self.names(count=3)))
         raise InputError(f"The project has no document {name!r}. " + (f"Ids are like {examples}." if examples else ""))
 
-    def from_same_files(self, names: Iterable[str]) -> dict[int, str]:
-        """The names of all the texts that came under these ids, or as other rows of the same files."""
+    def from_same_files(self, names: Iterable[str]) -> list[int]:
+        """All the texts that came under these ids, or as other rows of the same files."""
         wanted = set(map(_origin, names))
         rows = self._database.rows(select(documents.c.id, documents.c.name).order_by(documents.c.id))
-        return {row.id: row.name for row in rows if _origin(row.name) in wanted}
+        return [row.id for row in rows if _origin(row.name) in wanted]
 
     def with_text(self, content: str) -> int | None:
         return self._database.value(select(documents.c.id).where(documents.c.digest == digest(content)))
@@ -209,6 +210,19 @@ def _insert(connection: Connection, document: Document, key: bytes) -> Stored:
         raise InputError(
             f"Document {name!r} holds half of a character at offset {error.start}. Mend or remove it there."
         ) from None
+
+
+def _update_meta(connection: Connection, number: int, document: Document) -> bool:
+    """A corrected date counts. A reprint's does not: that comes under another id."""
+    if not document.meta:
+        return False
+    own = documents.c.id == number
+    stored = connection.execute(select(documents.c.name, documents.c.meta).where(own)).one()
+    name = regex.sub("~[0-9a-f]{8}$", "", stored.name)
+    if document.id not in (None, name, stored.name) or stored.meta | document.meta == stored.meta:
+        return False
+    connection.execute(update(documents).where(own).values(meta=stored.meta | document.meta))
+    return True
 
 
 def _index(connection: Connection, rows: list[tuple[int, int, int, str]]) -> None:

@@ -117,7 +117,7 @@ def simplified(documents: Iterable[Document], schema: Schema) -> Iterator[Docume
         whole = [j for j in whole if set(schema.entity_names) <= set(j.entity_types or ())]
         if any(set(schema.relation_names) <= set(j.relation_types or ()) for j in whole):
             yield replace(document, judged=None)
-        elif whole == document.judged and not document.relations and not any(j.relation_types for j in whole):
+        elif whole and whole == document.judged and not document.relations and not any(j.relation_types for j in whole):
             yield replace(document, judged=None, relations=None)
         else:
             yield document

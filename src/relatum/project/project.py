@@ -58,6 +58,7 @@ class Added:
     contradicted: int = 0  # keep an earlier relation that their new labels lack
     untyped: int = 0  # names that were left out, for want of a type
     respelled: tuple[tuple[str, str], ...] = ()  # labels, each with the type that it was taken for
+    updated: int = 0  # known, and came with other metadata
 
 
 class Project:
@@ -166,13 +167,14 @@ class Project:
         for batch in batches(documents, lambda document: len(document.text), BATCH_CHARACTERS, BATCH_DOCUMENTS):
             with_text = [document for document in batch if document.text.strip()]
             added.empty += len(batch) - len(with_text)
-            for document, (number, is_new, shares_id) in zip(with_text, self.documents.add(with_text), strict=True):
-                added.new += is_new
-                added.known += not is_new
-                added.same_id += shares_id
+            for document, stored in zip(with_text, self.documents.add(with_text), strict=True):
+                added.new += stored.is_new
+                added.known += not stored.is_new
+                added.same_id += stored.shares_id
+                added.updated += stored.is_updated
                 added.predicted += labels.is_predicted(document)
                 if labels.is_labelled(document):
-                    numbers.append(number)
+                    numbers.append(stored.number)
                     labelled.append(document)
         if labelled:
             self._add_labels(numbers, labelled, replace_labels, added)
