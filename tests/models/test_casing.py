@@ -16,6 +16,8 @@ def vocabulary():
         ("Claire MOREL vit à RENNES .", "Claire Morel vit à Rennes ."),
         ("LA VILLE DE PARIS ÉCRIT À RENNES .", "La ville de Paris écrit à Rennes ."),
         ("JOHN F . SMITH LIVES IN LONDON", "John F . Smith lives in London"),
+        ("Fuentes : INE , ONU , OMS , FAO .", "Fuentes : INE , ONU , OMS , FAO ."),
+        ("Jean PETIT trabaja en la ONCE .", "Jean Petit trabaja en la ONCE ."),
         ("La NASA , la CGT et le COVID19", "La NASA , la CGT et le COVID19"),
     ],
 )

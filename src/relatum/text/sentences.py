@@ -81,7 +81,8 @@ def _stop_ends_sentence(text: str, gap: re.Match[str], next_word: str) -> bool:
     if gap["stop"] != "." or not before:
         return True
     word = before[1]
-    is_title = word in TITLES or ((word + next_word).isupper() and word.capitalize() in TITLES)
+    is_in_capitals = word.isupper() and text[max(gap.start() - 20, 0) : gap.end() + 20].isupper()
+    is_title = word in TITLES or (is_in_capitals and word.capitalize() in TITLES)
     if is_title or (word == "M" and next_word not in OPENERS):
         return False
     if next_word[:1].isdigit() and word.lower() in BEFORE_NUMBERS:
