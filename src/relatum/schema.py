@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 from unicodedata import normalize
 
@@ -80,6 +80,7 @@ def label_key(label: str) -> str:
     return normalize("NFC", label).strip().casefold()
 
 
+@lru_cache(maxsize=4096)
 def loose_key(label: str) -> str:
     """Equal also for spellings that differ by accents, or by what stands between their words: `né à` and `ne_a`."""
     unaccented = re.sub("[\u0300-\u036f]", "", normalize("NFD", label_key(label)))

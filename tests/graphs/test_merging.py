@@ -181,6 +181,21 @@ def test_merges_chain_and_the_first_name_is_shown(rules):
     assert found[0] == ["Orvanel", "Solmar", "Dravix"]
 
 
+@pytest.mark.parametrize("second", ['["Nordex", "Pollia S.A."]', '["Nordex", "Pollia"]\nlabels = ["ORG"]'])
+def test_merges_chain_through_any_spelling_of_a_name(rules, caplog, second):
+    path = rules(f'[[merge]]\nnames = ["Aquitel", "Pollia"]\n[[merge]]\nnames = {second}')
+    (found,) = groups("[Nordex|ORG] [Pollia|ORG] [Aquitel|ORG]", corrections=path)
+    assert found[0] == "Aquitel" and "matches no mention" not in caplog.text
+
+
+def test_a_relation_is_one_whatever_its_accents():
+    documents = [
+        marked(f"[{name}|PER] à [Vigo|LOC]", [(0, label, 1)])
+        for name, label in [("Ana Gil", "né_à"), ("Luc Roy", "ne a")]
+    ]
+    assert [edge.label for edge in relatum.graph(documents, relation="NE_A").edges] == ["né_à"] * 2
+
+
 def test_a_merge_may_be_limited_to_documents_or_join_types(rules):
     path = rules('[[merge]]\nnames = ["Jean Martin", "Martin"]\ndocuments = ["d2"]')
     assert groups(BAKER, "Selon [Martin|PER]", "Pour [Martin|PER]", corrections=path)[::2] == [

@@ -64,7 +64,7 @@ def test_relations_with_no_date_are_counted_when_left_out(select, caplog):
     [
         ({"around": "Paul Renart"}, "do not name 'Paul Renart'. The closest names are 'Paul Renard'"),
         ({"around": "x' OR true; --"}, "Check its spelling"),
-        ({"relation": "dirigé"}, "no relation 'dirigé'. Choose among: dirige, vit_à"),
+        ({"relation": "dirigeant"}, "no relation 'dirigeant'. Choose among: dirige, vit_à"),
         ({"since": "01/02/2026"}, "no single reading"),
         ({"since": "2026-13"}, "no single reading"),
     ],

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from sys import intern
 
@@ -18,7 +18,7 @@ from relatum.graphs.nodes import Describer, node_id
 from relatum.graphs.notes import Notes
 from relatum.graphs.reprints import Articles
 from relatum.graphs.selection import EVERYTHING, Selection
-from relatum.schema import label_key
+from relatum.schema import label_key, loose_key
 
 
 def build_graph(
@@ -37,11 +37,12 @@ def build_graph(
 class _Labels(dict[str, str]):
     """Gives any spelling of a label the one that came first."""
 
-    def __init__(self) -> None:
+    def __init__(self, key: Callable[[str], str]) -> None:
+        self.key = key
         self.by_key: dict[str, str] = {}
 
     def __missing__(self, label: str) -> str:
-        self[label] = self.by_key.setdefault(label_key(label), label)
+        self[label] = self.by_key.setdefault(self.key(label), label)
         return self[label]
 
 
@@ -50,7 +51,7 @@ class _Builder:
         self.corrections, self.selection = corrections, selection
         self.nodes: dict[Identity, Node] = {}
         self.spellings: dict[Node, Counter[str]] = {}  # only for the nodes that have several
-        self.entity_labels, self.relation_labels = _Labels(), _Labels()
+        self.entity_labels, self.relation_labels = _Labels(label_key), _Labels(loose_key)
         self.statements: list[Edge] = []
         self.articles = Articles()
         self.casts = array("I"), array("Q"), array("B")  # the columns that `possible_namesakes` takes

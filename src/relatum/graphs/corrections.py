@@ -81,7 +81,8 @@ class Corrections:
             if rule is None:
                 break
             followed.append(rule)
-            rule.matched.add(identity.key)
+            for alike in (r for r in rules if r.documents == rule.documents):
+                alike.matched.add(identity.key)
             identity = self._named(rule.labels[0] if rule.labels else identity.label, rule.shown)
             if not rule.documents:
                 self.confirmed.add(identity.number())
@@ -95,10 +96,9 @@ class Corrections:
     def _rules_for(self, label: str, key: str) -> list[Rule]:
         if label not in self._by_label:  # keys depend on the type, so they wait for the data
             self._by_label[label] = defaultdict(list)
-            for rule in self.rules:
-                if not rule.labels or label in rule.labels:
-                    for name in rule.names:
-                        self._by_label[label][_key(label, name)].append(rule)
+            for rule in _chained([rule for rule in self.rules if not rule.labels or label in rule.labels], label):
+                for name in rule.names:
+                    self._by_label[label][_key(label, name)].append(rule)
         return self._by_label[label].get(key, [])
 
 
@@ -117,7 +117,7 @@ def _read_rules(path: Path) -> list[Rule]:
         if action not in KEYS or not isinstance(tables, list) or not all(isinstance(t, dict) for t in tables):
             raise InputError(f"{path}: {action!r} is not a correction. Begin each with [[merge]] or [[split]].")
         rules += [_rule(f"{path}: {action} {number}", action, table) for number, table in enumerate(tables, 1)]
-    return _chain_merges(rules)
+    return rules
 
 
 def _rule(place: str, action: str, table: dict[str, Any]) -> Rule:
@@ -140,14 +140,18 @@ def _rule(place: str, action: str, table: dict[str, Any]) -> Rule:
     return Rule(place, is_merge, names, shown, labels, frozenset(texts("documents")))
 
 
-def _chain_merges(rules: list[Rule]) -> list[Rule]:
-    """Make one rule of the merges that share a name, types and documents. The earliest chooses the name."""
+def _chained(rules: list[Rule], label: str) -> list[Rule]:
+    """The rules for a type. Merges that share a name and their documents all lead to the earliest one's name."""
+    if len(rules) < 2:
+        return rules
     import networkx as nx
 
-    links = nx.Graph()
+    links, chained = nx.Graph(), list(rules)
     for number, rule in enumerate(rules):
-        links.add_node(number)
         if rule.is_merge:
-            links.add_edges_from((number, (fold(name), *rule.labels, rule.documents)) for name in rule.names)
-    groups = sorted(sorted(n for n in group if isinstance(n, int)) for group in nx.connected_components(links))
-    return [replace(rules[group[0]], names=[name for n in group for name in rules[n].names]) for group in groups]
+            links.add_edges_from((number, (_key(label, name), rule.documents)) for name in rule.names)
+    for group in nx.connected_components(links):
+        first, *others = sorted(number for number in group if isinstance(number, int))
+        for number in others:
+            chained[number] = replace(rules[number], shown=rules[first].shown)  # which shares `matched`
+    return chained

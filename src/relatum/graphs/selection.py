@@ -10,7 +10,7 @@ from relatum.graphs.merging import naming_of
 from relatum.graphs.model import Edge, Graph, Node
 from relatum.graphs.names import fold, unaccented
 from relatum.progress import log
-from relatum.schema import label_key
+from relatum.schema import loose_key
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Selection:
 
     @cached_property
     def relation_keys(self) -> set[str]:
-        return set(map(label_key, self.relations))
+        return set(map(loose_key, self.relations))
 
     @property
     def keeps_lone_nodes(self) -> bool:
@@ -37,12 +37,12 @@ class Selection:
             return False
         if self.since and (day := item.source.day) and day < self.since:
             return False
-        return not self.relations or label_key(statement.label) in self.relation_keys
+        return not self.relations or loose_key(statement.label) in self.relation_keys
 
     def check_relations(self, known: dict[str, str]) -> None:
         """`known` has the label of each key."""
         for relation in self.relations:
-            if label_key(relation) not in known:
+            if loose_key(relation) not in known:
                 fix = f"Choose among: {', '.join(sorted(known.values()))}." if known else "They have none."
                 raise InputError(f"These documents have no relation {relation!r}. {fix}")
 

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Callable
 from itertools import accumulate, groupby
 from operator import itemgetter
 from pathlib import Path
@@ -22,7 +23,7 @@ from relatum.graphs.namesakes import possible_namesakes
 from relatum.graphs.nodes import Describer, node_id
 from relatum.graphs.reprints import Articles
 from relatum.graphs.selection import search_keys
-from relatum.schema import label_key
+from relatum.schema import label_key, loose_key
 
 NODES = {"node": NUMBER, "first": NUMBER, "name": TEXT, "label": TEXT, "aliases": pa.list_(TEXT), "mentions": NUMBER}
 NODES |= {"possible_namesake": pa.bool_(), "keys": pa.list_(TEXT)}
@@ -34,9 +35,13 @@ def write_links(pieces: list[Path], corrections: Corrections, links: Path) -> No
         _open_pieces(database, pieces)
         _find_reprints(database, folder)
         _move_mentions(database, folder, corrections)
-        entity_labels = _first_spellings(database, "SELECT label FROM every_mention GROUP BY 1 ORDER BY min(mention)")
+        entity_labels = _first_spellings(
+            database, "SELECT label FROM every_mention GROUP BY 1 ORDER BY min(mention)", label_key
+        )
         relation_labels = _first_spellings(
-            database, "SELECT label FROM every_relation GROUP BY 1 ORDER BY min((piece::UBIGINT << 48) + line)"
+            database,
+            "SELECT label FROM every_relation GROUP BY 1 ORDER BY min((piece::UBIGINT << 48) + line)",
+            loose_key,
         )
         _write_nodes(database, folder, Describer(corrections, entity_labels), _namesakes(database))
         _write_statements(database, folder, relation_labels)
@@ -103,8 +108,8 @@ def _move_mentions(database: Database, folder: Path, corrections: Corrections) -
     """)
 
 
-def _first_spellings(database: Database, query: str) -> dict[str, str]:
-    return {label_key(label): label for (label,) in reversed(list(database.rows(query)))}
+def _first_spellings(database: Database, query: str, key: Callable[[str], str]) -> dict[str, str]:
+    return {key(label): label for (label,) in reversed(list(database.rows(query)))}
 
 
 def _namesakes(database: Database) -> set[int]:
@@ -143,7 +148,7 @@ def _write_statements(database: Database, folder: Path, labels: dict[str, str]) 
     written = [label for (label,) in database.rows("SELECT DISTINCT label FROM relations")]
     database.run(
         "CREATE TABLE labels AS SELECT unnest(?::VARCHAR[]) AS label, unnest(?::VARCHAR[]) AS shown",
-        [written, [labels[label_key(label)] for label in written]],
+        [written, [labels[loose_key(label)] for label in written]],
     )
     database.run(f"""
         COPY (
