@@ -282,11 +282,12 @@ def test_a_log_gets_the_time_left_and_what_changed(model_folder, articles, tmp_p
     assert caplog.messages[-1].endswith("facts.jsonl: 5 kept, 1 removed, 0 new.")
 
 
-def test_what_relatum_wrote_among_the_articles_is_not_read_back(model, tmp_path):
+@pytest.mark.parametrize("earlier", ["monday.jsonl", "monday/"])
+def test_what_relatum_wrote_among_the_articles_is_not_read_back(model, tmp_path, earlier):
     for name, text in ("a.txt", "Claire Morel dirige Aquitel."), ("b.txt", "Orla Fenwyck founded Dravix."):
         (tmp_path / name).write_text(text)
-    relatum.extract(model, tmp_path, tmp_path / "monday.jsonl")
-    relatum.graph(tmp_path / "monday.jsonl", tmp_path / "graph.neo4j")
+    relatum.extract(model, tmp_path, f"{tmp_path}/{earlier}")
+    relatum.graph(tmp_path / earlier, tmp_path / "graph.neo4j")
     (tmp_path / "b.txt").unlink()
     relatum.extract(model, tmp_path, tmp_path / "tuesday.jsonl")
     assert [document.id for document in relatum.read(tmp_path / "tuesday.jsonl")] == ["a.txt"]

@@ -24,7 +24,14 @@ def statuses(documents):
 
 
 @pytest.mark.parametrize(
-    ("column", "no", "yes"), [("label", "0", "1"), ("Correct ?", "non", "oui"), ("gold", "0.0", "1.0")]
+    ("column", "no", "yes"),
+    [
+        ("label", "0", "1"),
+        ("Correct ?", "non", "oui"),
+        ("gold", "0.0", "1.0"),
+        ("label", "-1", "1"),
+        ("valide", "N", "O"),
+    ],
 )
 def test_a_row_marked_false_counts_against_its_relation_alone(sheet, column, no, yes):
     documents = sheet(f"relation,{column}", f"causes,{no}", f"causes,{yes}")
@@ -32,8 +39,20 @@ def test_a_row_marked_false_counts_against_its_relation_alone(sheet, column, no,
     assert documents[0].judged == [JudgedPair(0, 1, ("causes",))]
 
 
-def test_a_row_that_is_not_marked_yet_is_unknown(sheet):
-    assert sheet("relation,label", "causes,", "causes,1")[0].relations is None
+@pytest.mark.parametrize("mark", ["", "?"])
+def test_a_row_that_is_not_marked_yet_is_unknown(sheet, mark):
+    unmarked, _, refused = sheet("relation,label", f"causes,{mark}", "causes,1\nAna fears flu.,Ana,flu,causes,0")
+    assert (unmarked.relations, refused.relations) == (None, [])
+
+
+def test_a_number_for_each_relation_is_no_answer(sheet):
+    documents = sheet("relation,label", f"\n{NO},".join(["prevents,0"] * 3), f"\n{YES},".join(["causes,1"] * 3))
+    assert statuses(documents) == [["asserted"]] * 2
+
+
+def test_an_export_says_that_it_widens_a_no(sheet, tmp_path):
+    (loss,) = relatum.convert(sheet("relation,label", "causes,0", "causes,1"), tmp_path / "out.csv")
+    assert "1 pair checked for only one" in loss
 
 
 @pytest.mark.parametrize(("no", "yes"), [("0", "1"), ("FALSE", "TRUE"), ("NO_REL", "causes")])
@@ -70,7 +89,7 @@ def test_a_press_review_is_no_sheet_of_labels(tmp_path, link):
 
 
 def test_an_export_replaces_an_earlier_one_and_no_other_sheet(tmp_path):
-    document, own = marked("[Ana|PER] dirige [Acme|ORG].", [(0, "dirige", 1)]), "id;texte\n1;Ana dirige Acme."
+    document, own = marked("[Ana|PER] dirige [Acme|ORG].", [(0, "dirige", 1)]), "sentence,head,tail,relation,comment"
     for _ in range(2):
         relatum.convert(document, tmp_path / "export.csv")
     (tmp_path / "a.csv").write_text(own)

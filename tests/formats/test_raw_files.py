@@ -174,6 +174,19 @@ def test_markdown_loses_no_word_and_glues_none(load):
     assert load("a.md", f"{line}\n\n[1]: https://example.org")[0].text.startswith(f"{line}\n")
 
 
+def test_markdown_loses_no_more_than_its_comments(load):
+    text = "Tapez `<!--` ici.\n\nLyon --> Paris, dit\n<!-- vérifier -->\nClaire."
+    assert load("a.md", text)[0].text == "Tapez <!-- ici.\n\nLyon --> Paris, dit\nClaire."
+
+
+def test_a_short_article_is_not_lost_to_the_teasers_beside_it(load):
+    teasers = f"<article><h3>À lire</h3><p>{SENTENCE * 4}</p></article>" * 2
+    paragraphs = [PARAGRAPH.replace("six", number) for number in ("deux", "trois", "cinq")]
+    body = "<div class=article-content><p>{}</p><p>{}</p><p>{}</p></div>".format(*paragraphs)
+    (document,) = load("a.html", f"<main><h1>Nomination</h1>{body}<section>{teasers}</section></main>")
+    assert document.text.split("\n\n") == ["Nomination", *paragraphs]
+
+
 def test_a_pages_blocks_and_preformatted_lines_stay_apart(load):
     blocks = ["Paul Morel deja Orvanel", "elDiario.es contrata a Ana Gil", "b) Luis Roca dirige Sodexi"]
     body = "<h2>{}</h2><p>{}<br>{}</p><pre>De: <a>Ana Gil</a>\nPara: Luis Roca</pre>".format(*blocks)
@@ -242,8 +255,11 @@ def test_docx_shows_its_symbols_and_not_its_hidden_text(load):
     paragraph.add_run(" de TNF-").font.hidden = False
     paragraph.add_run("a \uf0b3 2").font.name = "Symbol"
     paragraph.add_run(" (source : Jean Secret)").font.hidden = True
+    word.styles["Quote"].font.hidden = word.styles["Strong"].font.hidden = True
+    paragraph.add_run(" (à vérifier)", "Strong")
+    word.add_paragraph("Note interne", "Quote")
     word.save(file)
-    assert load("a.docx", file.getvalue())[0].text == "50 μ\ufffd de TNF-α ≥ 2"
+    assert load("a.docx", file.getvalue())[0].text == "50 μ• de TNF-α ≥ 2"
 
 
 def test_a_short_pdf_list_is_not_joined_for_the_paragraph_after_it(load):
@@ -298,6 +314,7 @@ def test_markdown_keeps_its_shape_and_its_front_matter_is_metadata(load):
         "**Claire Morel** dirige _Aquitel_.",
         "[Claire Morel](https://example.org/a_(b)) dirige [**Aquitel**](/quienes-somos 'Site').",
         "<!-- Paul dirige Dravix ?\n\nÀ vérifier. -->Claire Morel dirige Aquitel.",
+        "Claire Morel<!-- vérifié --> dirige Aquitel.",
         "[[Claire Morel]] dirige [[Aquitel SA|Aquitel]].",
         "> Claire ***Morel***[^1] dirige `Aquitel`\\.",
         "[Claire Morel][c] dirige&#32;Aquitel.\n\n[c]: https://example.org",

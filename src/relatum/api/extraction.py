@@ -15,7 +15,7 @@ from relatum.api.conversion import Inputs, Location, plain_paths, read
 from relatum.api.models import load, model_path
 from relatum.bulk import pieces
 from relatum.bulk.job import Input, Job, fingerprint, stamped
-from relatum.bulk.output import Output, workspace_of
+from relatum.bulk.output import Output, is_result
 from relatum.bulk.run import NO_ENTITIES, run
 from relatum.document import Document
 from relatum.errors import InputError
@@ -90,7 +90,7 @@ def _without_results(
 ) -> Iterator[tuple[Source, Iterator[Document]]]:
     """Someone who writes results among the articles has the earlier ones there too, with texts since deleted."""
     for source, documents in sources:
-        if source.is_in_folder and workspace_of(source.path).is_dir():
+        if source.is_in_folder and is_result(source.path):
             source.note("Passed over, being results of an earlier extraction", example=source.name)
         else:
             yield source, documents

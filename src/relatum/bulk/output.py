@@ -24,7 +24,12 @@ _EXPENDABLE = (".DS_Store", "graph.index")  # whoever made them makes them again
 Row = Any  # a record as its format holds it, so that an unchanged one is copied without being parsed
 
 
-def workspace_of(output: Path) -> Path:
+def is_result(file: Path) -> bool:
+    """Whether an extraction wrote this file, alone or as a shard."""
+    return _workspace(file.resolve().parent if _SHARD.fullmatch(file.name) else file).is_dir()
+
+
+def _workspace(output: Path) -> Path:
     """Hidden, so that it is never taken for an input."""
     return output.with_name(f".{output.name}.relatum")
 
@@ -34,7 +39,7 @@ class Output:
         self.name, self.path = str(path), path.resolve()
         self.is_sharded = sharded or path.is_dir()
         self.suffix = {".gz": ".jsonl.gz", ".parquet": ".parquet"}.get(path.suffix.lower(), ".jsonl")
-        self.workspace = workspace_of(self.path)
+        self.workspace = _workspace(self.path)
         self.scratch = self.workspace / "scratch"  # for Ray; the next run clears what a kill leaves
         if sharded and path.is_file():
             raise InputError(f"{path} is a file, and shards need a folder. Choose another name.")

@@ -19,7 +19,7 @@ _PUBLICATION_KEY = re.compile(
     rf"|(?=.*\b({_PUBLISHING})\b)(date|fecha|{_PUBLISHING}|first|web|de|at| )+"
 )
 _UNCLEAR = "Dates kept as written, having no single reading (write them as 2026-03-02)"
-_ISO = re.compile(r"\d{4}(-\d\d)?$|\d{4}-\d\d-\d\d(T|$)")
+ISO_DATE = re.compile(r"\d{4}(-\d\d)?$|\d{4}-\d\d-\d\d(T|$)")
 _NUMBERS = re.compile(r"\s*(\d\d?)[/-](\d\d?)[/-]\d{4}\b")
 # As spreadsheets write it: 25/03/26, 25.03.26, 25-mars-26. In 26-03-25 the year could come first.
 _SHORT_YEAR = re.compile(r"^(\s*\d\d?(?:/\d\d?/|\.\d\d?\.|[- /][^\W\d_]{3,10}\.?[- /]))(\d\d)(?![\d:]|[.h]\d)")
@@ -41,7 +41,7 @@ def with_iso_dates(meta: dict[str, Any], source: Source) -> dict[str, Any]:
     for key, written in list(meta.items()):
         if not (isinstance(written, str) and written and is_date_key(key)):
             continue
-        if not _ISO.match(written):
+        if not ISO_DATE.match(written):
             iso = iso_date(written, learn_order([written], source))
             if iso is None:
                 source.note(_UNCLEAR, example=f"{shown(written)} in {source.name}")

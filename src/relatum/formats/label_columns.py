@@ -1,6 +1,7 @@
 """Which column of a sheet holds each part of a labelled pair, and what its cells may say."""
 
 import re
+from collections import Counter
 
 from relatum.document import ASSERTED
 from relatum.errors import Invalid
@@ -36,13 +37,18 @@ _STATUS_WORDS = {  # with those that the pages show
     "alleged": "presume presumee suppose supposee presunto presunta supuesto supuesta",
 }
 STATUSES = {word: status for status, words in _STATUS_WORDS.items() for word in (status, *words.split())}
-YES = frozenset(["1", "1 0", "true", "yes", "y", "x", "vrai", "oui", "verdadero", "si"])
-NO = frozenset(["0", "0 0", "false", "no", "n", "faux", "non", "falso"])
+_YES = ("1", "1.0", "true", "yes", "y", "x", "vrai", "oui", "o", "verdadero", "si", "sí", "s")
+_NO = ("0", "0.0", "-1", "false", "no", "n", "faux", "non", "falso")
+_YES_OR_NO = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 # Columns of yes and no, which say whether the row's relation holds, or is denied in the sentence.
 ANSWERS = {
     "holds": "(is )?(label|gold|class|answer|holds|true|related|correcte?|correct[oa]|valide?|valid[oa]|vrai|etiqueta)",
     "denied": "(is )?(negated|negation|denied|nie|niee|dementi|negacion|negad[oa])",
 }
+
+
+def yes_or_no(cell: str) -> bool | None:
+    return _YES_OR_NO.get(cell.strip().lower())
 
 
 def label_columns(rows: list[Row], text: str | None, source: Source) -> dict[str, str]:
@@ -58,12 +64,15 @@ def label_columns(rows: list[Row], text: str | None, source: Source) -> dict[str
     # Whatever its column is called, a denial must not pass for a fact.
     for column in columns:
         cells = {row[column].strip()[:50] for row in rows} - {""}
-        words, is_free = set(map(plain_name, cells)), column not in roles.values()
-        if words and words <= YES | NO:
-            role = next((role for role, name in ANSWERS.items() if re.fullmatch(name, plain_name(column))), None)
-            if (is_free and role) or column == roles["relation"]:
-                roles.setdefault(role or "holds", column)
-        elif is_free and "status" not in roles and _holds_statuses(column, cells):
+        role = next((role for role, name in ANSWERS.items() if re.fullmatch(name, plain_name(column))), None)
+        if column == roles["relation"]:
+            if cells and None not in map(yes_or_no, cells):
+                roles["holds"] = column
+        elif column in roles.values():
+            continue
+        elif role and _holds_answers(rows, column, roles["relation"]):
+            roles.setdefault(role, column)
+        elif "status" not in roles and _holds_statuses(column, cells):
             roles["status"] = column
             source.note(f"{source.name}: columns read as the relation's status", example=shown(column))
     return roles
@@ -93,6 +102,15 @@ def _is_about_documents(rows: list[Row], roles: dict[str, str]) -> bool:
         return plain_name(roles["relation"]) == "lien"
     is_vague = plain_name(roles["head"]) == "source" and plain_name(roles["relation"]) in ("lien", "label")
     return is_vague and not any(map(quotes_its_text, rows))
+
+
+def _holds_answers(rows: list[Row], column: str, relation: str) -> bool:
+    """Yes and no, with perhaps a `?` among them, rather than a number for each relation."""
+    cells = [cell for row in rows if (cell := row[column].strip())]
+    others = [cell for cell in cells if yes_or_no(cell) is None]
+    codes = Counter((row[relation], row[column].strip()) for row in rows)
+    is_code = len(codes) == len(dict(list(codes))) > 1 and min(codes.values()) > 2 and all(map(str.isdigit, cells))
+    return 2 * len(others) < len(cells) and not any(map(str.isdigit, others)) and not is_code
 
 
 def _holds_statuses(column: str, cells: set[str]) -> bool:

@@ -88,6 +88,11 @@ def passages(document: Document, export: Export, all_checked_pairs: bool) -> Ite
     for head, tail in _checked_pairs(document, members.values() if all_checked_pairs else [], export):
         if (head, tail) not in mirrored:
             pairs[home[head]].setdefault((head, tail), [])
+    narrow = (j for j in document.judged or [] if isinstance(j, JudgedPair) and len(j.relation_types or ()) == 1)
+    export.lose(
+        "cannot say which relation was ruled out: {} pair(s) checked for only one will seem to have none at all",
+        sum(pairs[home[j.head]].get((j.head, j.tail)) == [] for j in narrow),
+    )
     for passage, (start, end) in enumerate(pairwise([*starts, len(document.text)])):
         new = {old: new for new, old in enumerate(members[passage])}
         moved = [replace(e, spans=((e.start - start, e.end - start),)) for e in map(entities.__getitem__, new)]

@@ -11,7 +11,7 @@ from relatum.formats.checks import at, checked, shown, unmarked, whole
 from relatum.formats.columns import OTHER_TEXT_NAMES, TEXT_NAMES, plain_name, text_column
 from relatum.formats.dates import is_date_key, learn_order, with_iso_dates
 from relatum.formats.export import Export
-from relatum.formats.label_columns import ANSWERS, NO, NO_RELATION, ROLES, STATUSES, YES, label_columns
+from relatum.formats.label_columns import ANSWERS, NO_RELATION, ROLES, STATUSES, label_columns, yes_or_no
 from relatum.formats.pairs import Gathered, passages
 from relatum.formats.source import Source
 from relatum.formats.table import Row, csv_line, original_cell, read_table
@@ -57,7 +57,7 @@ def _labelled(entries: Iterable[tuple[str, Document, Row]], roles: dict[str, str
     for count, (place, document, row) in enumerate(entries, 1):
         source.check_held(count)
         cells = {role: row[roles[role]] if role in roles else "" for role in (*ROLES, *ANSWERS)}
-        if "holds" in roles and not cells["holds"].strip():
+        if "holds" in roles and yes_or_no(cells["holds"]) is None and roles["holds"] != roles["relation"]:
             cells["relation"] = ""  # not answered yet
         if not (document.text + cells["head"] + cells["tail"] + cells["document"]).strip():
             continue
@@ -76,7 +76,7 @@ def _labelled(entries: Iterable[tuple[str, Document, Row]], roles: dict[str, str
 def _pair(text: str, cells: Row, source: Source) -> Document:
     ends = [end for end in ("head", "tail") if cells[end].strip()]
     label = cells["relation"].strip()
-    is_named, is_refused = plain_name(label) not in ("", *NO_RELATION), plain_name(cells["holds"]) in NO
+    is_named, is_refused = plain_name(label) not in ("", *NO_RELATION), yes_or_no(cells["holds"]) is False
     is_related = is_named and not is_refused
     if is_related and len(ends) < 2:
         raise Invalid(f"the relation {shown(label)} needs a head and a tail. Fill in both cells.")
@@ -87,7 +87,7 @@ def _pair(text: str, cells: Row, source: Source) -> Document:
     spans = min(product(*places), key=_distance)
     entities = [Entity(cells[f"{end}_type"].strip() or UNTYPED, (span,)) for end, span in zip(ends, spans, strict=True)]
     status = STATUSES.get(plain_name(cells["status"]) or ASSERTED, cells["status"].strip())
-    status = "denied" if plain_name(cells["denied"]) in YES else status
+    status = "denied" if yes_or_no(cells["denied"]) else status
     relations = [Relation(label, 0, 1, status=status)] if is_related else []
     if status == ASSERTED and not cells["head_start"].strip():
         relations = list(map(unmarked, relations))

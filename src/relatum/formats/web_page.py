@@ -29,8 +29,9 @@ _AROUND_THE_ARTICLE = (
 )
 # It keeps nothing outside a part with such a name, and the standfirst and the first caption usually are.
 _BODY = (
-    "//*[self::article or self::main][.//h1]//*[re:test(concat(@id, ' ', @class, ' ', @itemprop), "
-    "'(^| )(art(icle)?|entry|post|page|story|text|body)[-_]*(body|content|text|entry|container|inner)', 'i')]"
+    "(//*[self::article or self::main]//h1)[1]/following::*[re:test(concat(@id, ' ', @class, ' ', @itemprop), "
+    "'(^| )(art(icle)?|entry|post|page|story|text|body)[-_]*(body|content|text|entry|container|inner)', 'i')][1]"
+    "[not(@style or ancestor-or-self::*[contains(@class, 'comment')][not(.//h1)])]"
 )
 _XPATH = {"re": "http://exslt.org/regular-expressions"}
 _CHARSET = re.compile(r"""(?i)charset=["']?(iso-8859-(?:[2-9]|1[013-6])|windows-125[013-8]|macintosh)\b""")
@@ -75,7 +76,7 @@ def read(source: Source) -> Iterator[Document]:
 def _simplify(tree: Any) -> None:
     """Leave the extractor only what a reader would see."""
     for body in tree.xpath(_BODY, namespaces=_XPATH):
-        body.attrib.clear()
+        _take_in_lead(body)
     for box in tree.xpath("//aside | //figure[figcaption]"):  # it would drop them, and they often state facts
         box.tag = "div"
     for caption in tree.iter("figcaption"):
@@ -97,6 +98,21 @@ def _simplify(tree: Any) -> None:
             element.text = element.text.replace("\n", " ")
         if "\n" in (element.tail or ""):
             element.tail = element.tail.replace("\n", " ")
+
+
+def _take_in_lead(body: Any) -> None:
+    """Move into the body what its article has from the headline on, unless that is the longer of the two."""
+    lead = []
+    for part in (body, *body.iterancestors()):
+        if part is not body and part.tag in ("article", "main"):
+            return
+        for before in part.itersiblings("*", preceding=True):
+            lead.append(before)
+            if next(before.iter("h1"), None) is not None:
+                if sum(len(element.text_content()) for element in lead) < len(body.text_content()):
+                    lead[0].tail, body.text = (lead[0].tail or "") + (body.text or ""), None
+                    body[:0] = reversed(lead)
+                return
 
 
 def _runs_on(line_break: Any) -> bool:

@@ -20,15 +20,15 @@ from relatum.formats.source import Source
 from relatum.text.markup import raised
 
 _NOTES = ("word/footnotes.xml", "word/endnotes.xml")
-_PROPERTIES = "docProps/core.xml"
+_STYLES, _PROPERTIES = "word/styles.xml", "docProps/core.xml"
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Deleted and moved-away text, tab stops, and the second copy of a text box.
 _UNSEEN = ("{*}del", "{*}moveFrom", "{*}pPr", "{*}Fallback")
 # The Symbol font draws these for ordinary codes, which Word may also store with 0xF000 added: `µg` is `mg`.
 _SYMBOLS = dict(
     zip(
-        f"{ascii_letters}\xa2\xa3\xa5\xab\xac\xad\xae\xaf\xb3\xb4\xb7\xb8\xb9\xbb\xd2\xd3\xd4\xe2\xe3\xe4",
-        "αβχδεφγηιϕκλμνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ′≤∞↔←↑→↓≥×•÷≠≈®©™®©™",
+        f"{ascii_letters}\xa2\xa3\xa5\xab\xac\xad\xae\xaf\xb3\xb4\xb7\xb8\xb9\xbb\xbe\xdb\xde\xd2\xd3\xd4\xe2\xe3\xe4",
+        "αβχδεφγηιϕκλμνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ′≤∞↔←↑→↓≥×•÷≠≈—⇔⇒®©™®©™",
         strict=True,
     )
 )
@@ -39,7 +39,7 @@ def read(source: Source) -> Iterator[Document]:
         with zipfile.ZipFile(io.BytesIO(source.data())) as archive:
             [links] = _parts(archive, ["_rels/.rels"], source)
             [main] = (link.attrib["Target"] for link in links if link.get("Type", "").endswith("/officeDocument"))
-            others = [name for name in (*_NOTES, _PROPERTIES) if name in archive.namelist()]
+            others = [name for name in (*_NOTES, _STYLES, _PROPERTIES) if name in archive.namelist()]
             parts = _parts(archive, [main.lstrip("/"), *others], source)
     except etree.XMLSyntaxError as error:
         raise InputError(f"{source.name}: its XML cannot be read ({error.msg}). Save it again from Word.") from None
@@ -51,6 +51,9 @@ def read(source: Source) -> Iterator[Document]:
         raise InputError(f"{source.name}: this is not a Word document. Save it as .docx, .pdf, .csv or plain text.")
     if parts[0].find(".//{*}altChunk") is not None:
         raise InputError(f"{source.name}: some of its text is an embedded page. Open it in Word and save it again.")
+    hidden = {_attribute(style, "styleId") for part in parts[1:] for style in _with(part, "vanish", owner="style")}
+    for part in parts:
+        _drop_hidden(part, hidden)
     paragraphs = [text for part in parts for text in _paragraphs(part) if text.strip()]
     if not paragraphs and any(True for _ in parts[0].iter("{*}blip", "{*}imagedata")):
         raise InputError(f"{source.name}: it has pictures and no text. Run OCR on them first.")
@@ -69,12 +72,19 @@ def _parts(archive: zipfile.ZipFile, names: list[str], source: Source) -> list[A
     return [etree.fromstring(part, etree.XMLParser(huge_tree=True)) for part in parts]
 
 
+def _drop_hidden(part: Any, styles: set[str]) -> None:
+    runs = _with(part, "vanish")
+    for style in part.iter("{*}rStyle", "{*}pStyle") if styles else ():
+        if _attribute(style, "val") in styles:
+            runs.update(style.getparent().getparent().iter("{*}r"))
+    for run in runs:
+        run.clear()
+
+
 def _paragraphs(part: Any) -> Iterator[str]:
     etree.strip_elements(part, *_UNSEEN)
-    for run in _runs_with(part, "vanish"):
-        run.clear()
     paragraphs: dict[Any, list[str]] = {paragraph: [] for paragraph in part.iter("{*}p")}
-    superscripts, symbols = _runs_with(part, "vertAlign", "superscript"), _runs_with(part, "rFonts", "Symbol")
+    superscripts, symbols = _with(part, "vertAlign", "superscript"), _with(part, "rFonts", "Symbol")
     for piece in part.iter("{*}t", "{*}sym", *(f"{{*}}{name}" for name in _CHARACTERS)):
         name = piece.tag.rpartition("}")[2]
         text = _symbol(piece) if name == "sym" else _CHARACTERS.get(name) or piece.text or ""
@@ -92,10 +102,10 @@ def _paragraphs(part: Any) -> Iterator[str]:
     return map("".join, paragraphs.values())
 
 
-def _runs_with(part: Any, setting: str, value: str | None = None) -> set[Any]:
-    """The runs that have a setting at this value, or else switched on. Of a run's fonts, the Latin one counts."""
+def _with(part: Any, setting: str, value: str | None = None, owner: str = "r") -> set[Any]:
+    """The runs or styles that have a setting at this value, or else switched on. Of fonts, the Latin one counts."""
     found = set()
-    for element in part.iterfind(f".//{{*}}r/{{*}}rPr/{{*}}{setting}"):
+    for element in part.iterfind(f".//{{*}}{owner}/{{*}}rPr/{{*}}{setting}"):
         own = _attribute(element, "val") or _attribute(element, "ascii")
         if own == value if value else own not in ("0", "false", "off"):
             found.add(element.getparent().getparent())
@@ -107,12 +117,12 @@ def _attribute(element: Any, name: str) -> str:
 
 
 def _symbol(element: Any) -> str:
-    """Another font's picture, such as a ticked box, leaves a sign that something stood there."""
+    """Another font's picture, such as an arrow or a box, becomes a bullet."""
     code = _attribute(element, "char")
     is_known = _attribute(element, "font") == "Symbol" and re.fullmatch("(?i)[0f]0[2-9a-f][0-9a-f]", code)
-    return _in_symbol_font(chr(int(code, 16))) if is_known else "\ufffd"
+    return _in_symbol_font(chr(int(code, 16))) if is_known else "•"
 
 
 def _in_symbol_font(character: str) -> str:
     plain = chr(ord(character) & 0xFF) if "\uf020" <= character <= "\uf0ff" else character
-    return _SYMBOLS.get(plain, plain)
+    return _SYMBOLS.get(plain, plain if plain.isascii() or plain in "°±" else "•")
