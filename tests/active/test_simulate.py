@@ -6,9 +6,9 @@ from helpers import marked, run
 
 import relatum
 from relatum.active.expert import Expert
-from relatum.active.questions import PairQuestion
+from relatum.active.questions import PairQuestion, SentenceQuestion
 from relatum.active.simulation import Protocol, Simulator, even_points
-from relatum.document import JudgedPair
+from relatum.document import JudgedPair, JudgedStretch
 from relatum.errors import InputError
 from relatum.formats import write_documents
 from relatum.models.base import TrainOptions
@@ -43,6 +43,22 @@ def test_from_raw_text_it_scores_end_to_end_against_minutes(training_documents, 
     options = {"learner": "quick", "budget": 20, "seeds": 1, "encoder": small_encoder, "raw": True}
     first, *_, last = relatum.simulate(training_documents[:66], training_documents[66:], **options).curves["default"]
     assert 0 < first["minutes"] < last["minutes"] and first["f1"] < last["f1"] and last["entity_f1"] > 0.8
+
+
+@pytest.mark.parametrize(("offered", "complete"), [(("founded", "sues"), True), (("sues",), False)])
+def test_a_sentence_is_complete_if_it_was_checked_for_every_type_asked(offered, complete):
+    gold = marked("[Inés Roca|PER] founded [Solmar|ORG].", [(0, "founded", 1)])
+    gold.judged = [JudgedStretch((0, len(gold.text)), ("PER", "ORG"), offered)]
+    expert = Expert([gold], infer_schema([gold]), raw=True)
+    assert expert.answer(SentenceQuestion(expert.sentences[0], ("PER", "ORG"), ("founded",)), "1").complete == complete
+
+
+def test_a_skip_is_not_counted_as_no_relation(training_documents, small_encoder):
+    pool = [replace(d, judged=[JudgedPair(r.head, r.tail) for r in d.relations]) for d in training_documents[:33]]
+    result = relatum.simulate(
+        pool, training_documents[33:44], learner="quick", budget=40, seeds=1, encoder=small_encoder
+    )
+    assert any(answer.skipped for answer in result.runs["default"][0].answers) and result.none_share == {"default": 0}
 
 
 def test_the_expert_gives_one_relation_a_key_and_skips_what_the_corpus_does_not_know():

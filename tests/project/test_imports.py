@@ -1,14 +1,17 @@
 """Labels as people type them into a project, correct them, and take them out again."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 from desk import SCHEMA
 from helpers import facts, marked
 
 import relatum
+from relatum.document import JudgedPair, Relation
 from relatum.errors import InputError, ModelError
 from relatum.project import Project
+from relatum.project.checked import corrected
 from relatum.schema import EntityType, RelationType, Schema
 
 CLAIRE = "Claire Morel dirige Aquitel.,Claire Morel,Aquitel"
@@ -78,13 +81,11 @@ def test_the_latest_row_wins_even_if_it_returns_to_an_earlier_one(desk, sheet):
     assert relatum.add(desk, sheet(f"{CLAIRE},dirige", f"{ORLA},dirige")).labelled == 0
 
 
-@pytest.mark.parametrize(("corrected", "expected"), [("none", []), ("dirige", ["dirige"])])
-def test_a_correction_that_drops_a_type_is_pointed_out_and_can_replace_it(desk, sheet, caplog, corrected, expected):
-    relatum.add(desk, sheet(f"{CLAIRE},dirigge"))
-    assert relatum.add(desk, sheet(f"{CLAIRE},{corrected}")).contradicted == 1
-    assert "dirigge" in labels(desk) and "--replace-labels" in caplog.text
-    assert relatum.add(desk, sheet(f"{CLAIRE},{corrected}"), replace_labels=True).contradicted == 0
-    assert labels(desk) == expected
+def test_a_correction_that_drops_a_type_is_pointed_out_and_can_replace_it(desk, sheet, caplog):
+    relatum.add(desk, sheet(f"{CLAIRE},dirige"))
+    assert relatum.add(desk, sheet(f"{CLAIRE},founded")).contradicted == 1 and "--replace-labels" in caplog.text
+    assert relatum.add(desk, sheet(f"{CLAIRE},founded"), replace_labels=True).contradicted == 0
+    assert labels(desk) == ["founded"]
 
 
 def test_removing_an_edited_file_names_its_earlier_versions(desk, sheet, tmp_path, caplog):
@@ -175,11 +176,11 @@ def test_a_file_is_removed_with_the_options_that_added_it(desk, tmp_path, option
     assert relatum.remove(desk, path, **options) == count and relatum.status(desk).documents == 0
 
 
-def test_a_corrected_date_replaces_the_old_one_and_a_reprints_does_not(desk):
-    def add(id, **meta):
-        return relatum.add(desk, {"id": id, "text": "Ana Gil dirige Dravix.", "meta": meta}).updated
+def test_a_date_that_could_not_be_read_is_replaced_and_no_other(desk):
+    def add(**meta):
+        return relatum.add(desk, {"text": "Ana Gil dirige Dravix.", "meta": meta}).dated
 
-    assert [add("a", date="02/03/26", page=1), add("a", date="2026-03-02"), add("b", date="2027-01-01")] == [0, 1, 0]
+    assert [add(date="02/03/26", page=1), add(date="2026-03-02"), add(date="2027-01-01", page=2)] == [0, 1, 0]
     with Project.open(desk) as project:
         assert [d.meta for _, d in project.documents.all()] == [{"date": "2026-03-02", "page": 1}]
 
@@ -187,3 +188,45 @@ def test_a_corrected_date_replaces_the_old_one_and_a_reprints_does_not(desk):
 def test_a_pair_that_was_left_out_checks_no_name(desk, sheet):
     relatum.add(desk, sheet("Claire Morel a reçu le prix à Vigo.,Claire Morel,prix,a_reçu", types=""))
     assert all(document.judged == [] for document in relatum.read(desk)) and labels(desk) == []
+
+
+@pytest.mark.parametrize("description", ["", "A person funds a firm."])
+def test_new_argument_types_widen_an_inferred_relation_and_are_named_for_a_described_one(tmp_path, caplog, description):
+    funds = RelationType("funds", description, ("PER",), ("ORG",))
+    desk = relatum.init(tmp_path / "desk", Schema(SCHEMA.entities, (funds,)))
+    relatum.add(desk, marked("[Dravix|ORG] funds [Solmar|ORG].", [(0, "funds", 1)]))
+    with Project.open(desk) as project:
+        assert project.types().schema.relations[0].allows("ORG", "ORG") != bool(description)
+    assert ("funds from ORG to ORG (1)" in caplog.text) == bool(description)
+
+
+def test_a_sheet_of_rejections_alone_counts(desk, sheet):
+    relatum.add(desk, sheet(f"{CLAIRE},dirige"))
+    relatum.add(desk, sheet(f"{CLAIRE},none"))
+    assert labels(desk) == [] and relatum.graph(desk).edges == []
+
+
+def test_a_verdict_on_a_symmetric_relation_holds_either_way():
+    text = "[Claire|PER] et [Paul|PER]"
+    found = replace(
+        marked(text), relations=[Relation("famille", 0, 1, 0.9, symmetric=True), Relation("aide", 0, 1, 0.9)]
+    )
+    assert facts(corrected(found, marked(text, judged=[JudgedPair(1, 0)]))) == [("Claire", "aide", "Paul")]
+
+
+def test_a_project_with_a_starting_model_and_no_types_has_no_model_yet(tmp_path, model_folder, small_encoder):
+    desk = relatum.init(tmp_path / "desk", start_from=str(model_folder), encoder=str(small_encoder))
+    with pytest.raises(ModelError, match="no model yet"):
+        relatum.load(desk)
+
+
+def test_a_projects_labels_are_not_scored_as_predictions(desk, sheet, model_folder):
+    relatum.add(desk, gold := sheet(f"{CLAIRE},dirige"))
+    for model in desk, model_folder:
+        with pytest.raises(InputError, match="relatum extract"):
+            relatum.evaluate(gold, model)
+
+
+def test_a_projects_model_names_an_entity_type_that_it_does_not_know(desk, caplog):
+    relatum.load(desk).extract(marked("[Claire Morel|Person] dirige [Aquitel|ORG]."), keep_entities=True)
+    assert caplog.text.count("type 'Person' are kept without relations") == 1

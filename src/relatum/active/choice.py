@@ -96,7 +96,7 @@ def cast(fitted: Fitted, takeover: Takeover | None) -> list[Member]:
     left = 1 - np.array(takeover.joint.shares) if takeover else np.ones(len(schema.relations))
     unfound = ~np.array(takeover.joint.finds if takeover else [False] * len(schema.entities), bool)
     if fitted.starter:
-        finds, shares = unfound & fitted.starter.finds, left * fitted.starter_shares
+        finds, shares = unfound & np.array(fitted.starter.finds, bool), left * fitted.starter_shares
         members.append(replace(fitted.starter, finds=finds.tolist(), shares=shares.tolist()))
         unfound, left = unfound & ~finds, left - shares
     finds, shares = unfound & bool(quick.words), left * bool(quick.pairs)

@@ -37,7 +37,7 @@ class Simulation:
     def none_share(self) -> dict[str, float]:
         """For each strategy, the share of its questions that were answered with no relation."""
         return {
-            name: fmean(not (answer.statements or answer.relations) for run in runs for answer in run.answers)
+            name: fmean(not (a.statements or a.relations or a.skipped) for run in runs for a in run.answers)
             for name, runs in self.runs.items()
         }
 

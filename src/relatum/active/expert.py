@@ -7,7 +7,7 @@ import numpy as np
 from relatum.active.entries import is_for_audits
 from relatum.active.known import mention_of
 from relatum.active.questions import Answer, PairQuestion, Question, Sentence, SentenceQuestion, Statement
-from relatum.document import Document, JudgedStretch
+from relatum.document import Document, JudgedStretch, on_offer
 from relatum.schema import Schema
 from relatum.scoring.items import Coverage
 from relatum.text.words import split_words
@@ -50,7 +50,12 @@ class Expert:
         gold = self.gold[question.sentence.key]
         entities, relations = gold.entities or [], gold.relations or []
         if isinstance(question, SentenceQuestion):
-            is_complete = any(j == JudgedStretch((0, len(gold.text))) for j in gold.judgements())
+            is_complete = any(
+                all(on_offer(name, judged.entity_types) for name in question.entity_types)
+                and all(on_offer(name, judged.relation_types) for name in question.relation_types)
+                for judged in gold.judgements()
+                if isinstance(judged, JudgedStretch) and judged.span == (0, len(gold.text))
+            )
             return Answer(
                 answer_id, question, entities=tuple(entities), relations=tuple(relations), complete=is_complete
             )

@@ -4,9 +4,11 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from relatum.api.conversion import Inputs, read
+from relatum.api.conversion import Inputs, paths_among, read
 from relatum.document import UNTYPED, Document
 from relatum.errors import InputError
+from relatum.models.folder import MANIFEST
+from relatum.project import is_project
 from relatum.scoring.alignment import is_judged
 from relatum.scoring.bootstrap import Difference, f1_interval, paired_difference
 from relatum.scoring.metrics import find_metric
@@ -53,6 +55,12 @@ def evaluate(
     is_untyped = {entity.label for document in truth for entity in document.entities or []} == {UNTYPED}
 
     def score(predictions: Inputs, role: str) -> Scores:
+        for path in paths_among(predictions):
+            if is_project(path) or (path / MANIFEST).is_file():
+                raise InputError(
+                    f"{path} holds a model, and no predictions. Run `relatum extract {path} GOLD --out FILE`, and give "
+                    "that file. To score a project's labels, `convert` it to a file first."
+                )
         documents = list(read(predictions, gold=truth))
         if documents and all(document.entities is None for document in documents):
             raise InputError(f"{_name(predictions, role)} has text but no predictions. Give what `extract` wrote.")

@@ -48,7 +48,7 @@ def train(
         if dev is not None:
             raise InputError(
                 f"{project} is a project, which holds out some of its own answers, so --dev has no use. Leave it out: "
-                "`relatum add` gives a project more labels, and `relatum evaluate` scores it on others."
+                "`relatum add` gives a project more labels, and `extract` then `evaluate` score it on others."
             )
         with Project.open(project) as opened:
             model = opened.train(options)

@@ -89,7 +89,7 @@ def add(
     log.info(f"Added {added.new:,} document{'' if added.new == 1 else 's'}.")
     for count, remark in [
         (added.known, "Already in the project"),
-        (added.updated, "Of those, with new metadata"),
+        (added.dated, "Of those, given the date that they lacked"),
         (added.same_id, "Kept beside an earlier text with the same id, which `relatum remove` can erase"),
         (added.empty, "Left out, having no text"),
         (added.labelled, "With new labels"),

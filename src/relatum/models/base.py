@@ -1,8 +1,9 @@
 """What every learner takes and what every model can do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,7 @@ from relatum.batches import batches
 from relatum.document import Document
 from relatum.errors import InputError
 from relatum.models.folder import save_folder
+from relatum.progress import log
 from relatum.schema import Schema
 
 if TYPE_CHECKING:
@@ -61,6 +63,19 @@ def document_batches(documents: Iterable[Document], workers: int) -> Iterator[li
     """For the models that do not stream passage by passage."""
     size = min(workers * CHARACTERS_A_WORKER, MOST_CHARACTERS_AT_ONCE)
     return batches(documents, lambda document: len(document.text), size)
+
+
+def kind_finder(schema: Schema) -> Callable[[str], int | None]:
+    """`Schema.kind_of` for given entities. It says once of each unknown type that it gets no relations."""
+
+    @cache
+    def kind_of(label: str) -> int | None:
+        if (kind := schema.kind_of(label)) is None:
+            known = ", ".join(schema.entity_names)
+            log.warning("Entities of type %r are kept without relations: the model knows %s.", label, known)
+        return kind
+
+    return kind_of
 
 
 def _as_document(number: int, text: object) -> Document:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 import regex
@@ -13,6 +13,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, 
 
 from relatum.document import Document, Span
 from relatum.errors import InputError
+from relatum.formats.dates import ISO_DATE
 from relatum.project.database import Database, now
 from relatum.project.tables import documents, removals, sentences
 from relatum.text.sentences import split_sentences
@@ -40,7 +41,7 @@ class Stored(NamedTuple):
     number: int
     is_new: bool = False
     shares_id: bool = False  # with another text
-    is_updated: bool = False
+    is_dated: bool = False  # only now
 
 
 def passage_key(document: int, span: Span) -> str:
@@ -80,7 +81,7 @@ class Documents:
             numbers = {row.digest: row.id for row in connection.execute(known)}
             for key, document in zip(digests, batch, strict=True):
                 if key in numbers:
-                    outcomes.append(Stored(numbers[key], is_updated=_update_meta(connection, numbers[key], document)))
+                    outcomes.append(Stored(numbers[key], is_dated=_take_date(connection, numbers[key], document)))
                     continue
                 outcomes.append(stored := _insert(connection, document, key))
                 number = numbers[key] = stored.number
@@ -212,17 +213,19 @@ def _insert(connection: Connection, document: Document, key: bytes) -> Stored:
         ) from None
 
 
-def _update_meta(connection: Connection, number: int, document: Document) -> bool:
-    """A corrected date counts. A reprint's does not: that comes under another id."""
-    if not document.meta:
+def _take_date(connection: Connection, number: int, document: Document) -> bool:
+    """A text keeps its first date, or a reprint would change it. But one that could not be read may be mended."""
+    if not _is_dated(document.meta):
         return False
     own = documents.c.id == number
-    stored = connection.execute(select(documents.c.name, documents.c.meta).where(own)).one()
-    name = regex.sub("~[0-9a-f]{8}$", "", stored.name)
-    if document.id not in (None, name, stored.name) or stored.meta | document.meta == stored.meta:
-        return False
-    connection.execute(update(documents).where(own).values(meta=stored.meta | document.meta))
-    return True
+    stored = connection.scalar(select(documents.c.meta).where(own)) or {}
+    if is_lacking := not _is_dated(stored):
+        connection.execute(update(documents).where(own).values(meta=stored | {"date": document.meta["date"]}))
+    return is_lacking
+
+
+def _is_dated(meta: dict[str, Any]) -> bool:
+    return bool(ISO_DATE.match(str(meta.get("date"))))
 
 
 def _index(connection: Connection, rows: list[tuple[int, int, int, str]]) -> None:

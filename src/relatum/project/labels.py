@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, delete, insert, select
 
 from relatum.active.answers import to_documents
 from relatum.active.questions import Answer
-from relatum.document import Document, JudgedStretch, Judgement
+from relatum.document import Document, JudgedPair, JudgedStretch, Judgement
 from relatum.project.database import Database
 from relatum.project.documents import Documents, digest, parse_key
 from relatum.project.overlay import moved, overlay, with_offer
@@ -53,9 +53,10 @@ def store_labels(
         tuple(EntityType(types.name("entities", types.id("entities", name))) for name in used.entity_names),
         tuple(RelationType(types.name("relations", types.id("relations", name))) for name in used.relation_names),
     )
+    pair_offer = offer if offer.relations else types.schema  # a sheet of rejections names no relation
     given: dict[int, dict[bytes, str]] = defaultdict(dict)
     for number, document in labelled:
-        judged = [_spelled_out(judgement, offer) for judgement in document.judgements()]
+        judged = [_spelled_out(j, pair_offer if isinstance(j, JudgedPair) else offer) for j in document.judgements()]
         record = to_labels(replace(document, judged=judged), types)
         if record.entities or any(checked.entity_types or checked.relation_types for checked in record.judged):
             content = record.model_dump_json(exclude_defaults=True)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product, starmap
 
 from relatum.document import UNTYPED, Document, Entity
 from relatum.graphs.names import Kind, kind_of
@@ -10,7 +11,9 @@ from relatum.models.base import Model
 from relatum.progress import log
 from relatum.project.overlay import within_schema
 from relatum.project.type_ids import Types
-from relatum.schema import Schema, infer_schema, loose_key
+from relatum.schema import RelationType, Schema, infer_schema, loose_key
+
+MOST_LISTED = 10
 
 Role = tuple[str, str]  # a relation's label, and "head" or "tail"
 
@@ -27,6 +30,38 @@ def other_spellings(used: Schema, types: Types) -> dict[tuple[str, str], str]:
             if not types.find(section, kind.name) and len(names := meant[loose_key(kind.name)]) == 1:
                 found[section, kind.name] = min(names)
     return found
+
+
+def widened(kind: RelationType, used: Schema) -> RelationType:
+    """A relation that only labels have defined takes in their further types of heads and tails."""
+    for new in used.relations:
+        if new.name == kind.name and not kind.description:
+            head, tail = (
+                own and tuple(sorted({*own, *more})) for own, more in [(kind.head, new.head), (kind.tail, new.tail)]
+            )
+            return (
+                kind if all(starmap(kind.allows, product(new.head, new.tail))) else replace(kind, head=head, tail=tail)
+            )
+    return kind
+
+
+def warn_of_unlearnt(documents: Sequence[Document], types: Types) -> None:
+    """Labels that the schema rules out are stored, and count once it allows them."""
+    kinds = {kind.name: kind for kind in types.schema.relations}
+    entity_names, unlearnt = set(types.schema.entity_names), Counter[str]()
+    for document in documents:
+        names = [types.name("entities", types.id("entities", entity.label)) for entity in document.entities or []]
+        unlearnt.update(name for name in names if name not in entity_names)
+        for relation in document.relations or []:
+            name = types.name("relations", types.id("relations", relation.label))
+            head, tail = names[relation.head], names[relation.tail]
+            if name not in kinds:
+                unlearnt[name] += 1
+            elif not kinds[name].allows(head, tail):
+                unlearnt[f"{name} from {head} to {tail}"] += 1
+    if unlearnt:
+        listed = ", ".join(f"{what} ({count:,})" for what, count in unlearnt.most_common(MOST_LISTED))
+        log.warning(f"Labels that are kept, but not learnt until schema.toml has their type and allows them: {listed}.")
 
 
 def lacks_types(documents: Sequence[Document], schema: Schema) -> bool:

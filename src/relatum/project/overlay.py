@@ -57,8 +57,10 @@ def overlay(below: Document, above: Document) -> Document:
             return True
         head, tail = entities[ends[0]], entities[ends[1]]
         offers = [j.relation_types for j in stretches if _inside(head, j.span) and _inside(tail, j.span)]
-        offers += verdicts.get((head.spans, tail.spans), [])
-        return (relation.label, head.spans, tail.spans) in listed or any(on_offer(relation.label, o) for o in offers)
+        orders = [(head.spans, tail.spans), (tail.spans, head.spans)][: 1 + relation.symmetric]
+        offers += [offer for order in orders for offer in verdicts.get(order, [])]
+        is_listed = any((relation.label, *order) in listed for order in orders)
+        return is_listed or any(on_offer(relation.label, offer) for offer in offers)
 
     kept = replace(below, relations=[r for r in below.relations or [] if not is_judged(r)])
     relations, judged = _renumbered(kept, places.__getitem__)

@@ -58,7 +58,7 @@ class Added:
     contradicted: int = 0  # keep an earlier relation that their new labels lack
     untyped: int = 0  # names that were left out, for want of a type
     respelled: tuple[tuple[str, str], ...] = ()  # labels, each with the type that it was taken for
-    updated: int = 0  # known, and came with other metadata
+    dated: int = 0  # known, and given the date that they lacked
 
 
 class Project:
@@ -171,7 +171,7 @@ class Project:
                 added.new += stored.is_new
                 added.known += not stored.is_new
                 added.same_id += stored.shares_id
-                added.updated += stored.is_updated
+                added.dated += stored.is_dated
                 added.predicted += labels.is_predicted(document)
                 if labels.is_labelled(document):
                     numbers.append(stored.number)
@@ -276,6 +276,7 @@ class Project:
         used = labels.types_used(documents)
         labelled = list(zip(numbers, respell(documents, used), strict=True))
         types, added.new_types = self._extend_schema(used)
+        matching.warn_of_unlearnt(documents, types)
         had_labels = self.database.value(select(func.max(tables.labels.c.id)))
         added.labelled = labels.store_labels(self.database, labelled, types, used, replacing)
         if had_labels and added.labelled:
@@ -286,8 +287,8 @@ class Project:
             types = self.types()
             entities = tuple(kind for kind in used.entities if not types.find("entities", kind.name))
             relations = tuple(kind for kind in used.relations if not types.find("relations", kind.name))
-            if entities or relations:
-                schema = Schema((*types.schema.entities, *entities), (*types.schema.relations, *relations))
+            earlier = (matching.widened(kind, used) for kind in types.schema.relations)
+            if (schema := Schema((*types.schema.entities, *entities), (*earlier, *relations))) != types.schema:
                 types = self.set_schema(replace(types.stored, schema=schema))
         return types, (*(kind.name for kind in entities), *(kind.name for kind in relations))
 

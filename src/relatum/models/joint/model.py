@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from copy import copy
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ import numpy as np
 from relatum.batches import batches
 from relatum.document import Document, Entity, Relation, Span, surface
 from relatum.errors import InputError, ModelError
-from relatum.models.base import Model, RunOptions
+from relatum.models.base import Model, RunOptions, kind_finder
 from relatum.models.encoder.runtime import usable_cores
 from relatum.models.encoder.vocabulary import Vocabulary
 from relatum.models.folder import Manifest
@@ -23,7 +22,6 @@ from relatum.models.passages.cutting import Mention, Passage, SpanIndex, in_text
 from relatum.models.passages.excerpts import extent, given_spans, rows_by_pair
 from relatum.models.passages.streaming import map_parts
 from relatum.models.recent import Recent
-from relatum.progress import log
 from relatum.schema import Schema
 
 PRECISIONS = ("int8", "fp32")
@@ -66,7 +64,8 @@ class JointModel(Model):
             raise InputError(f"This model has no precision {self.precision!r}. Choose {' or '.join(stored)}.")
         chosen = {name: self.graph(graph_file(name, self.precision)) for name in GRAPHS}
         self.runner = Runner(chosen, vocabulary, options.device)
-        self._kind_of = cache(self._find_kind)
+        takes_any = len(schema.entities) == 1 and not settings.finds_entities  # it learned from pairs without types
+        self._kind_of = (lambda label: 0) if takes_any else kind_finder(schema)
 
     def graph(self, file: str) -> bytes:
         graph = self.graphs[file]
@@ -204,11 +203,3 @@ class JointModel(Model):
             for link in decode_links(scores.links, scores.statuses, threshold, self.labels, self.settings)
             if is_owned(link)
         ]
-
-    def _find_kind(self, label: str) -> int | None:
-        names = self.schema.entity_names
-        if len(names) == 1 and not self.settings.finds_entities:
-            return 0  # it learned from pairs without types, so any entity will do
-        if (kind := self.schema.kind_of(label)) is None:
-            log.warning("Entities of type %r are kept without relations: the model knows %s.", label, ", ".join(names))
-        return kind

@@ -13,7 +13,7 @@ import numpy as np
 
 from relatum.document import ASSERTED, Document, Entity, JudgedPair, Judgement, Relation
 from relatum.errors import ModelError
-from relatum.models.base import Model, RunOptions, document_batches
+from relatum.models.base import Model, RunOptions, document_batches, kind_finder
 from relatum.models.folder import Manifest
 from relatum.models.passages.assembly import with_results
 from relatum.models.quick.pairs import THRESHOLD
@@ -49,7 +49,7 @@ class Blend(Model):
     system = "quick"
 
     def __init__(self, schema: Schema, members: Iterable[Member]) -> None:
-        self.schema = schema
+        self.schema, self._kind_of = schema, kind_finder(schema)
         self.members = [member.for_its_part() for member in members if any(member.finds) or any(member.shares)]
         self.workers = max((member.model.workers for member in self.members), default=1)
         self.reads_sentences_apart = all(member.model.reads_sentences_apart for member in self.members)
@@ -117,7 +117,7 @@ class Blend(Model):
         known = {
             number: replace(entity, label=name)
             for number, entity in enumerate(document.entities or [])
-            if (kind := self.schema.kind_of(entity.label)) is not None and (name := member.entity_names[kind])
+            if (kind := self._kind_of(entity.label)) is not None and (name := member.entity_names[kind])
         }
         place = {number: position for position, number in enumerate(known)}
         judged: list[Judgement] = [

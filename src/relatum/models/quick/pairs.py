@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import expit, logit, softmax
 
 from relatum.document import STATUSES, Document, Entity, JudgedPair, JudgedStretch, Relation, Span, Types, on_offer
+from relatum.models.base import kind_finder
 from relatum.models.passages.cutting import Mention, Passage, SpanIndex, in_text_order, split_passages
 from relatum.models.quick.encoder import Encoder, WordStates
 from relatum.models.quick.features import pair_features
@@ -132,6 +133,7 @@ class PairReader:
 
     def __init__(self, encoder: Encoder, schema: Schema, memo: Recent | None = None, wanted: Types = None) -> None:
         self.encoder, self.links, self.memo = encoder, Links(schema), memo
+        self._kind_of = kind_finder(schema)
         self._wanted = np.array([on_offer(name, wanted) for name in self.links.names] * 2, bool)
 
     def passages(self, text: str, whole: Iterable[Span] = ()) -> Iterator[Passage]:
@@ -147,7 +149,7 @@ class PairReader:
     def pairs_in(self, passage: Passage, entities: Sequence[Entity], index: SpanIndex) -> Pairs:
         held: dict[Mention, int] = {}
         for number, pieces in index.inside(passage).items():
-            if (kind := self.links.schema.kind_of(entities[number].label)) is not None:
+            if (kind := self._kind_of(entities[number].label)) is not None:
                 held.setdefault(Mention(pieces, kind), number)
         mentions = in_text_order(held)
         numbers = np.array([held[mention] for mention in mentions], int)
