@@ -37,18 +37,22 @@ DOCUMENTS = [
     ),
     Document(TEXT[:42], "a2", {}, ENTITIES, [], [JudgedStretch((0, 15)), JudgedMention(((25, 41),)), JudgedPair(0, 1)]),
 ]
-MARKUP = '<p>Lef&egrave;vre¹ <a href="/x">l&#039;a</a>.[1]&nbsp;Un<br>deux</p><td>a</td>\n> b'
-MARKDOWN = "**Ana** [b _c_](/d) [[e|f]][^1] `g` ![h][i]\n\n[i]: /j"
+MARKUP = '<p>Lef&egrave;vre¹ <a href="/x">l&#039;a</a>.[1]&nbsp;Un<br><br>- DR. ANA VIT</p><td>a</td>\n> b'
+MARKDOWN = "**Ana** [b _c_](/d) [[e|f]][^1] `g` ![h][i]<!-- k -->\n<!-- l -->\n\n[i]: /j"
 PAGE = f"""<!DOCTYPE html><html><head><meta charset="iso-8859-15"><title>Titre</title>
 <script type="application/ld+json">{{"@type": "NewsArticle", "datePublished": "2026-03-02", "author": "Ana"}}</script>
 </head><body><nav><a href="/">Menu</a></nav><div class="menu">x</div><article><h1>Titre</h1><p>{TEXT} <b>a</b></p>
-<table><tr><td colspan="2">Ana</td></tr></table><ul><li>Un<br>deux</li></ul><!-- x -->
+<div class="entry-content"><p>{TEXT * 2}</p></div><table><tr><td colspan="2">Ana</td></tr></table>
+<ul><li>Un<br>deux</li></ul><!-- x -->
 <figure><figcaption>b<sup>1</sup></figcaption></figure><pre>c\nd</pre></article></body></html>"""
 WORD = {
     "_rels/.rels": b'<Relationships><Relationship Type="x/officeDocument" Target="word/document.xml"/></Relationships>',
     "word/document.xml": f"""<w:document xmlns:w="w"><w:body><w:p><w:pPr/><w:r><w:t>{TEXT}</w:t><w:tab/></w:r>
 <w:del><w:t>a</w:t></w:del><w:pict><w:p><w:t>b</w:t></w:p></w:pict></w:p><w:tr><w:tc><w:p><w:r><w:rPr>
-<w:vertAlign w:val="superscript"/></w:rPr><w:t>1</w:t></w:r></w:p></w:tc></w:tr></w:body></w:document>""".encode(),
+<w:vertAlign w:val="superscript"/></w:rPr><w:t>1</w:t></w:r></w:p></w:tc></w:tr><w:p><w:r><w:rPr><w:rStyle w:val="h"/>
+</w:rPr></w:r><w:r><w:rPr><w:rFonts w:ascii="Symbol"/></w:rPr><w:t>a</w:t><w:sym w:font="Symbol" w:char="F06D"/></w:r>
+</w:p></w:body></w:document>""".encode(),
+    "word/styles.xml": b'<styles><style styleId="h"><rPr><vanish/></rPr></style></styles>',
     "docProps/core.xml": b"<core><title>Titre</title></core>",
 }
 POPCORN = {
@@ -68,6 +72,7 @@ FILES = {
     "csv": {
         "a.csv": f'Revue\n\nID;Corps;Date\n1;"{TEXT}";25/03/2026\n;;\n2;Il pleut sur le port.;46083\n',
         "b.csv": "phrase,sujet,objet,relation\nAna dirige Solmar et Ana.,ana,Solmar,dirige\n,Solmar,Ana,none\n",
+        "c.csv": "text,source,target,lien,gold,negado\nAna dirige Solmar.,Ana,Solmar,a,0,no\n,Solmar,Ana,b,1,sí\n",
     },
     "jsonl": {
         "a.json": json.dumps([{"id": 1, "body": TEXT, "fecha": "2 de marzo de 2026", "tags": ["a"]}] * 2),
