@@ -50,6 +50,11 @@ def test_a_number_for_each_relation_is_no_answer(sheet):
     assert statuses(documents) == [["asserted"]] * 2
 
 
+def test_a_sheet_of_rejections_of_several_relations_has_no_fact(sheet):
+    documents = sheet("relation,label", f"\n{NO},".join(["prevents,0"] * 3), f"\n{YES},".join(["causes,0"] * 3))
+    assert statuses(documents) == [[], []]
+
+
 def test_an_export_says_that_it_widens_a_no(sheet, tmp_path):
     (loss,) = relatum.convert(sheet("relation,label", "causes,0", "causes,1"), tmp_path / "out.csv")
     assert "1 pair checked for only one" in loss

@@ -226,13 +226,16 @@ def test_a_page_reads_as_it_shows(load):
     assert document.text.split("\n\n") == [PARAGRAPH, *lines, SENTENCE]
 
 
-@pytest.mark.parametrize("name", ["class='article-body'", "class='x entry-content'", "itemprop=articleBody"])
+@pytest.mark.parametrize(
+    "name", ["class='article-body'", "class='has-comments entry-content' style='margin:0'", "itemprop=articleBody"]
+)
 @pytest.mark.parametrize(
     "lead", ["<p class=chapo>{}</p>", "<header><p>{}</p></header>", "<figure><figcaption>{}</figcaption></figure>"]
 )
 def test_a_page_keeps_what_stands_before_its_body(load, name, lead):
     paragraphs = [PARAGRAPH.replace("six", str(number)) for number in range(8)]
-    body = "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs)
+    halves = ("".join(f"<p>{paragraph}</p>" for paragraph in half) for half in (paragraphs[:4], paragraphs[4:]))
+    body = f"</div><div class=ad>Pub</div><div {name}>".join(halves)
     comments = f"<div class=comments><p>{PARAGRAPH}</p></div>"
     page = f"<article><h1>Nomination</h1>{lead.format(SENTENCE)}<div {name}>{body}</div>{comments}</article>"
     assert load("a.html", page)[0].text.split("\n\n") == ["Nomination", SENTENCE, *paragraphs]
@@ -253,13 +256,13 @@ def test_docx_shows_its_symbols_and_not_its_hidden_text(load):
     for font, code in ("Symbol", "F06D"), ("Wingdings", "F0FE"):
         paragraph._p.append(parse_xml(f'<w:r {nsdecls("w")}><w:sym w:font="{font}" w:char="{code}"/></w:r>'))
     paragraph.add_run(" de TNF-").font.hidden = False
-    paragraph.add_run("a \uf0b3 2").font.name = "Symbol"
+    paragraph.add_run("a \uf0b3 2 µ≥").font.name = "Symbol"
     paragraph.add_run(" (source : Jean Secret)").font.hidden = True
     word.styles["Quote"].font.hidden = word.styles["Strong"].font.hidden = True
     paragraph.add_run(" (à vérifier)", "Strong")
     word.add_paragraph("Note interne", "Quote")
     word.save(file)
-    assert load("a.docx", file.getvalue())[0].text == "50 μ• de TNF-α ≥ 2"
+    assert load("a.docx", file.getvalue())[0].text == "50 μ• de TNF-α ≥ 2 µ≥"
 
 
 def test_a_short_pdf_list_is_not_joined_for_the_paragraph_after_it(load):
@@ -314,7 +317,7 @@ def test_markdown_keeps_its_shape_and_its_front_matter_is_metadata(load):
         "**Claire Morel** dirige _Aquitel_.",
         "[Claire Morel](https://example.org/a_(b)) dirige [**Aquitel**](/quienes-somos 'Site').",
         "<!-- Paul dirige Dravix ?\n\nÀ vérifier. -->Claire Morel dirige Aquitel.",
-        "Claire Morel<!-- vérifié --> dirige Aquitel.",
+        "Claire Morel<!-- vérifié\n\nhier --> dirige Aquitel.",
         "[[Claire Morel]] dirige [[Aquitel SA|Aquitel]].",
         "> Claire ***Morel***[^1] dirige `Aquitel`\\.",
         "[Claire Morel][c] dirige&#32;Aquitel.\n\n[c]: https://example.org",

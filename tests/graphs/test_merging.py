@@ -188,6 +188,11 @@ def test_merges_chain_through_any_spelling_of_a_name(rules, caplog, second):
     assert found[0] == "Aquitel" and "matches no mention" not in caplog.text
 
 
+def test_merges_do_not_chain_through_a_surname_with_two_titles(rules):
+    path = rules('[[merge]]\nnames = ["Paul Roy", "M. Roy"]\n[[merge]]\nnames = ["Claire Roy", "Mme Roy"]')
+    assert groups("[Paul Roy|PER] [Claire Roy|PER]", corrections=path) == [["Paul Roy"], ["Claire Roy"]]
+
+
 def test_a_relation_is_one_whatever_its_accents():
     documents = [
         marked(f"[{name}|PER] à [Vigo|LOC]", [(0, label, 1)])

@@ -18,6 +18,7 @@ def vocabulary():
         ("JOHN F . SMITH LIVES IN LONDON", "John F . Smith lives in London"),
         ("Fuentes : INE , ONU , OMS , FAO .", "Fuentes : INE , ONU , OMS , FAO ."),
         ("Jean PETIT trabaja en la ONCE .", "Jean Petit trabaja en la ONCE ."),
+        ("Selon M . BLANC , il part .", "Selon M . Blanc , il part ."),
         ("La NASA , la CGT et le COVID19", "La NASA , la CGT et le COVID19"),
     ],
 )

@@ -200,6 +200,11 @@ def test_new_argument_types_widen_an_inferred_relation_and_are_named_for_a_descr
     assert ("funds from ORG to ORG (1)" in caplog.text) == bool(description)
 
 
+def test_a_new_label_in_two_spellings_is_one_type(desk, sheet):
+    assert relatum.add(desk, sheet(f"{CLAIRE},a créé", f"{ORLA},a_cree")).new_types == ("a créé",)
+    assert labels(desk) == ["a créé"] * 2
+
+
 def test_a_sheet_of_rejections_alone_counts(desk, sheet):
     relatum.add(desk, sheet(f"{CLAIRE},dirige"))
     relatum.add(desk, sheet(f"{CLAIRE},none"))

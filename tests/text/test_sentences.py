@@ -18,6 +18,7 @@ WRAPPED = (
         ["El Sr. Ruiz y Dña. Iria hablaron. ", "¿Quién preside? ", "¡Ella!"],
         ["J.-P. Morel salue le Dr. Kervaz et Mme. Roca."],
         ["EL DR. RUIZ SALUDA A LA SRA. ROCA. ", "VIVE EN VIGO."],
+        ["Acme hired DR. JOHN SMITH in ST. LOUIS last year."],
         ["Paul travaille pour ING. ", "BNP Paribas emploie Claire."],
         ["Ruiz preside Solmar S.A. desde 2020."],
         ["Ruiz preside Solmar S.A. ", "La empresa crece."],

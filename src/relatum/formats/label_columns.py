@@ -109,7 +109,10 @@ def _holds_answers(rows: list[Row], column: str, relation: str) -> bool:
     cells = [cell for row in rows if (cell := row[column].strip())]
     others = [cell for cell in cells if yes_or_no(cell) is None]
     codes = Counter((row[relation], row[column].strip()) for row in rows)
-    is_code = len(codes) == len(dict(list(codes))) > 1 and min(codes.values()) > 2 and all(map(str.isdigit, cells))
+    relations, values = map(set, zip(*codes, strict=True))
+    is_code = (
+        len(codes) == len(relations) == len(values) > 1 and min(codes.values()) > 2 and all(map(str.isdigit, values))
+    )
     return 2 * len(others) < len(cells) and not any(map(str.isdigit, others)) and not is_code
 
 

@@ -23,7 +23,8 @@ _LINK_TARGET = re.compile(r"^\[[^^\]\n][^\]\n]{0,200}\]: \S.{0,2000}", re.MULTIL
 _WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|\n]{1,200}\|)?([^\[\]|\n]{1,200})\]\]")
 _QUOTE_MARKS = re.compile(r"^(?: {0,3}> ?)+", re.MULTILINE)
 _FOOTNOTE_MARK = re.compile(r"\[\^[^\[\]\s]{1,40}\](?!:)")
-_COMMENT_BLOCK = re.compile(r"^ {0,3}<!--(?:(?!<!--).)*?-->(?:[ \t]*\r?\n)?", re.DOTALL | re.MULTILINE)
+_COMMENT = r"<!--(?:(?!<!--|-->).)*+-->"
+_CODE_OR_COMMENT = re.compile(rf"(?sm)(`[^`\n]{{1,200}}`)|^[ \t]{{0,16}}{_COMMENT}[ \t]*\r?\n|{_COMMENT}")
 _PARSER = MarkdownIt("commonmark", {"maxNesting": 3})  # deeper brackets stay as text; each level costs a pass
 
 
@@ -35,7 +36,7 @@ def read(source: Source) -> Iterator[Document]:
     links: dict[str, Any] = {}
     for target in _LINK_TARGET.findall(text):
         _PARSER.parse(target, links)
-    shown = _QUOTE_MARKS.sub("", _COMMENT_BLOCK.sub("", text[start:]))
+    shown = _QUOTE_MARKS.sub("", _CODE_OR_COMMENT.sub(r"\1", text[start:]))
     body = _PARAGRAPH.sub(lambda paragraph: _plain(paragraph[0], links), shown)
     yield Document(text[:start] + body, source.id, with_iso_dates(meta, source))
 
@@ -54,5 +55,5 @@ def _words(tokens: list[Token]) -> Iterator[str]:
             yield "\n"
         elif before and before.type == "link_open" and re.fullmatch(r"\d{1,3}", token.content):
             yield f"[{token.content}]"  # a footnote's number, which must not join the name before it
-        elif not (token.type == "html_inline" and token.content.startswith("<!--")):
+        else:
             yield token.content

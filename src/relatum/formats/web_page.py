@@ -27,11 +27,12 @@ _AROUND_THE_ARTICLE = (
     "//body//*[re:test(concat(@id, ' ', @class), '(^| )(menu|nav|navbar|sidebar|breadcrumbs?|footer|cookies?)( |$)')]"
     "[not(.//h1 or .//article or .//main)]",
 )
-# It keeps nothing outside a part with such a name, and the standfirst and the first caption usually are.
-_BODY = (
-    "(//*[self::article or self::main]//h1)[1]/following::*[re:test(concat(@id, ' ', @class, ' ', @itemprop), "
-    "'(^| )(art(icle)?|entry|post|page|story|text|body)[-_]*(body|content|text|entry|container|inner)', 'i')][1]"
-    "[not(@style or ancestor-or-self::*[contains(@class, 'comment')][not(.//h1)])]"
+# It keeps nothing outside the first part with such a name: neither the standfirst, nor what follows an advertisement.
+_BODIES = (
+    "(//*[self::article or self::main]//h1)[1]/ancestor::*[self::article or self::main][1]"
+    "//*[re:test(concat(@id, ' ', @class, ' ', @itemprop), "
+    "'(^| )(art(icle)?|entry|post|page|story|text|body)[-_]*(body|content|text|entry|container|inner)', 'i')]"
+    "[not(.//h1 or contains(@style, 'none') or ancestor-or-self::*[position() < 4][re:test(@class, '(^| )comment')])]"
 )
 _XPATH = {"re": "http://exslt.org/regular-expressions"}
 _CHARSET = re.compile(r"""(?i)charset=["']?(iso-8859-(?:[2-9]|1[013-6])|windows-125[013-8]|macintosh)\b""")
@@ -40,6 +41,7 @@ _IN_THE_WAY = re.compile(r"(?i);base64,[a-z0-9+/=]{1000,}|</(?:body|html)\s*>|</
 _SMALL_WORD = re.compile(r"\s*[a-zà-ÿ]+\b(?!\))")  # neither `elDiario` nor `b)`
 _INLINE = ("a", "b", "i", "u", "em", "strong", "span")
 LARGE_PAGE = 20_000  # elements; beyond, asking a second extractor for its opinion would take quadratic time
+BODIES_COMPARED = 200
 BROKEN_JSON_END = 5000  # characters
 _END = "end-of-page"
 _CROWDED_TAG = re.compile(rf"""<[a-zA-Z](?:(?:[^<>"\s/]++|"[^"<]*+")*+[\s/]++){{{limits.HTML_ATTRIBUTES + 1}}}""")
@@ -75,8 +77,8 @@ def read(source: Source) -> Iterator[Document]:
 
 def _simplify(tree: Any) -> None:
     """Leave the extractor only what a reader would see."""
-    for body in tree.xpath(_BODY, namespaces=_XPATH):
-        _take_in_lead(body)
+    if bodies := tree.xpath(_BODIES, namespaces=_XPATH):
+        _take_in_lead(_joined(bodies))
     for box in tree.xpath("//aside | //figure[figcaption]"):  # it would drop them, and they often state facts
         box.tag = "div"
     for caption in tree.iter("figcaption"):
@@ -98,6 +100,19 @@ def _simplify(tree: Any) -> None:
             element.text = element.text.replace("\n", " ")
         if "\n" in (element.tail or ""):
             element.tail = element.tail.replace("\n", " ")
+
+
+def _joined(bodies: list[Any]) -> Any:
+    """The longest part as one with the others of its name and article."""
+
+    def kind(body: Any) -> tuple[str, Any]:
+        return body.get("class"), next(body.iterancestors("article", "main"))
+
+    longest = kind(max(bodies[:BODIES_COMPARED], key=lambda body: len(body.text_content())))
+    first, *others = (body for body in bodies if kind(body) == longest)
+    alike = {first, *others}
+    first.extend([body for body in others if alike.isdisjoint(body.iterancestors())])
+    return first
 
 
 def _take_in_lead(body: Any) -> None:

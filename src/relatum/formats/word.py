@@ -120,9 +120,9 @@ def _symbol(element: Any) -> str:
     """Another font's picture, such as an arrow or a box, becomes a bullet."""
     code = _attribute(element, "char")
     is_known = _attribute(element, "font") == "Symbol" and re.fullmatch("(?i)[0f]0[2-9a-f][0-9a-f]", code)
-    return _in_symbol_font(chr(int(code, 16))) if is_known else "•"
+    return _in_symbol_font(chr(0xF000 | int(code, 16))) if is_known else "•"
 
 
 def _in_symbol_font(character: str) -> str:
     plain = chr(ord(character) & 0xFF) if "\uf020" <= character <= "\uf0ff" else character
-    return _SYMBOLS.get(plain, plain if plain.isascii() or plain in "°±" else "•")
+    return _SYMBOLS.get(plain, plain if plain == character or plain.isascii() or plain in "°±" else "•")

@@ -81,7 +81,7 @@ class Corrections:
             if rule is None:
                 break
             followed.append(rule)
-            for alike in (r for r in rules if r.documents == rule.documents):
+            for alike in (r for r in rules if (r.documents, r.shown) == (rule.documents, rule.shown)):
                 alike.matched.add(identity.key)
             identity = self._named(rule.labels[0] if rule.labels else identity.label, rule.shown)
             if not rule.documents:
@@ -149,7 +149,9 @@ def _chained(rules: list[Rule], label: str) -> list[Rule]:
     links, chained = nx.Graph(), list(rules)
     for number, rule in enumerate(rules):
         if rule.is_merge:
-            links.add_edges_from((number, (_key(label, name), rule.documents)) for name in rule.names)
+            # "M. Renard" and "Mme Renard" have one key, and must not join Paul to Claire.
+            keys = (fold(name) if naming_of(label, name).name.is_short else _key(label, name) for name in rule.names)
+            links.add_edges_from((number, (key, rule.documents)) for key in keys)
     for group in nx.connected_components(links):
         first, *others = sorted(number for number in group if isinstance(number, int))
         for number in others:

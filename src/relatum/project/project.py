@@ -276,7 +276,7 @@ class Project:
         used = labels.types_used(documents)
         labelled = list(zip(numbers, respell(documents, used), strict=True))
         types, added.new_types = self._extend_schema(used)
-        matching.warn_of_unlearnt(documents, types)
+        matching.warn_of_unlearnt([document for _, document in labelled], types)
         had_labels = self.database.value(select(func.max(tables.labels.c.id)))
         added.labelled = labels.store_labels(self.database, labelled, types, used, replacing)
         if had_labels and added.labelled:

@@ -21,6 +21,8 @@ _BEFORE_NUMBERS = """
     no nos art cap ref jan janv feb févr mar apr avr abr jun jul juil aug ago sep sept oct nov dec déc dic ene
 """
 TITLES, BEFORE_NUMBERS = frozenset(_TITLES.split()), frozenset(_BEFORE_NUMBERS.split())
+# The others could be acronyms that end a sentence: ING, PR, MS.
+TITLES_IN_CAPITALS = frozenset(["DR", "DRA", "PROF", "MR", "MRS", "MME", "MLLE", "SR", "SRA", "DÑA", "ST", "STE"])
 
 # After "S.A." or an initial, only a word like these shows that a new sentence has begun.
 _OPENERS = """
@@ -81,8 +83,7 @@ def _stop_ends_sentence(text: str, gap: re.Match[str], next_word: str) -> bool:
     if gap["stop"] != "." or not before:
         return True
     word = before[1]
-    is_in_capitals = word.isupper() and text[max(gap.start() - 20, 0) : gap.end() + 20].isupper()
-    is_title = word in TITLES or (is_in_capitals and word.capitalize() in TITLES)
+    is_title = word in TITLES or (word in TITLES_IN_CAPITALS and next_word[:2].isupper() and len(next_word) > 1)
     if is_title or (word == "M" and next_word not in OPENERS):
         return False
     if next_word[:1].isdigit() and word.lower() in BEFORE_NUMBERS:

@@ -44,7 +44,8 @@ def recased(words: list[str], vocabulary: Vocabulary) -> list[str]:
 
 def _is_common_word_alone(words: list[str], place: int, vocabulary: Vocabulary) -> bool:
     """Only its capitals show that `ONCE` or `SEAT` is a name. `Jean PETIT` needs none."""
-    word, beside = words[place], [*words[max(place - 1, 0) : place], *words[place + 1 : place + 2]]
+    word, reach = words[place], 2 if words[place - 1] == "." else 1  # as in `M. PETIT`
+    beside = [*words[max(place - reach, 0) : place], *words[place + 1 : place + 2]]
     is_common = _likeliest({word.capitalize(): 0, word.lower(): 0}, vocabulary).islower()
     return is_common and len(vocabulary.subwords(word.lower())) == 1 and not any(w[0].isupper() for w in beside)
 
