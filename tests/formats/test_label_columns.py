@@ -50,6 +50,12 @@ def test_a_number_for_each_relation_is_no_answer(sheet):
     assert statuses(documents) == [["asserted"]] * 2
 
 
+def test_a_total_changes_no_answer_and_a_stray_number_is_named(sheet):
+    assert statuses(sheet("relation,label", 'causes,"0,00"', "causes,1\n,,,,7")) == [[], ["asserted"]]
+    with pytest.raises(InputError, match="'label' has '2' among its yes and no"):
+        sheet("relation,label", "causes,0", f"causes,1\n{YES},causes,2")
+
+
 def test_a_sheet_of_rejections_of_several_relations_has_no_fact(sheet):
     documents = sheet("relation,label", f"\n{NO},".join(["prevents,0"] * 3), f"\n{YES},".join(["causes,0"] * 3))
     assert statuses(documents) == [[], []]

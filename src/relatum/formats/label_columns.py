@@ -37,9 +37,9 @@ _STATUS_WORDS = {  # with those that the pages show
     "alleged": "presume presumee suppose supposee presunto presunta supuesto supuesta",
 }
 STATUSES = {word: status for status, words in _STATUS_WORDS.items() for word in (status, *words.split())}
-_YES = ("1", "1.0", "true", "yes", "y", "x", "vrai", "oui", "o", "verdadero", "si", "sí", "s")
-_NO = ("0", "0.0", "-1", "false", "no", "n", "faux", "non", "falso")
-_YES_OR_NO = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
+_YES = ("true", "yes", "y", "x", "vrai", "oui", "o", "verdadero", "si", "sí", "s")
+_NO = ("false", "no", "n", "faux", "non", "falso")
+_YES_OR_NO = dict.fromkeys([1.0, *_YES], True) | dict.fromkeys([0.0, -1.0, *_NO], False)
 # Columns of yes and no, which say whether the row's relation holds, or is denied in the sentence.
 ANSWERS = {
     "holds": "(is )?(label|gold|class|answer|holds|true|related|correcte?|correct[oa]|valide?|valid[oa]|vrai|etiqueta)",
@@ -48,7 +48,10 @@ ANSWERS = {
 
 
 def yes_or_no(cell: str) -> bool | None:
-    return _YES_OR_NO.get(cell.strip().lower())
+    try:
+        return _YES_OR_NO.get(float(cell.replace(",", ".")))
+    except ValueError:
+        return _YES_OR_NO.get(cell.strip().lower())
 
 
 def label_columns(rows: list[Row], text: str | None, source: Source) -> dict[str, str]:
@@ -106,14 +109,20 @@ def _is_about_documents(rows: list[Row], roles: dict[str, str]) -> bool:
 
 def _holds_answers(rows: list[Row], column: str, relation: str) -> bool:
     """Yes and no, with perhaps a `?` among them, rather than a number for each relation."""
-    cells = [cell for row in rows if (cell := row[column].strip())]
+    marked = Counter((row[relation], row[column].strip()) for row in rows if row[relation].strip())
+    cells = [cell for _, cell in marked.elements() if cell]
     others = [cell for cell in cells if yes_or_no(cell) is None]
-    codes = Counter((row[relation], row[column].strip()) for row in rows)
-    relations, values = map(set, zip(*codes, strict=True))
-    is_code = (
-        len(codes) == len(relations) == len(values) > 1 and min(codes.values()) > 2 and all(map(str.isdigit, values))
-    )
-    return 2 * len(others) < len(cells) and not any(map(str.isdigit, others)) and not is_code
+    numbers = [cell for cell in others if re.fullmatch(r"-?\d+([.,]\d+)?", cell)]
+    relations, values = ({pair[side] for pair in marked} for side in (0, 1))
+    has_one_each = len(marked) == len(relations) == len(values) > 1 and all(map(str.isdigit, values))
+    if (has_one_each and (numbers or min(marked.values()) > 2)) or 2 * len(others) >= len(cells):
+        return False
+    if numbers:
+        raise Invalid(
+            f"the column {shown(column)} has {shown(numbers[0])} among its yes and no. Write 1 or 0 there, or "
+            "rename the column if it does not say whether the relation holds."
+        )
+    return True
 
 
 def _holds_statuses(column: str, cells: set[str]) -> bool:

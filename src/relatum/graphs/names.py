@@ -33,6 +33,7 @@ TITLES = (MEN | WOMEN) | _words("""
     depute deputee diputado diputada prefet prefete juge judge juez jueza general gen colonel coronel col capitaine
     captain capitan capt
 """)
+MOST_TITLES = 6  # before one name
 ALSO_FIRST_NAMES = _words("don lady dame")  # "Don Harlow" keeps both words
 _RELATIVES = _words("""
     epouse epoux femme mari compagne compagnon veuve veuf fille fils mere pere soeur frere cousin cousine niece neveu
@@ -135,7 +136,9 @@ def keys_of(text: str) -> set[str]:
 def _person(text: str, folded: str, acronym: str) -> Name:
     tokens = _PERSON_TOKEN.findall(folded.replace(".-", "-"))
     title = ""
-    while count := _title_length(tokens, text):
+    for _ in range(MOST_TITLES):
+        if not (count := _title_length(tokens, text)):
+            break
         title, tokens = title or tokens[count - 1], tokens[count:]
     written = text.split()
     if len(tokens) == len(written) == 2 and _is_surname_first(*written):

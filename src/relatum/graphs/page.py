@@ -9,7 +9,7 @@ from relatum.graphs.model import Edge, Graph
 from relatum.graphs.names import kind_of
 from relatum.graphs.writing import open_text, to_json
 from relatum.progress import log
-from relatum.schema import Schema, label_key
+from relatum.schema import Schema, label_key, loose_key
 
 STATIC = Path(__file__).with_name("static")
 CHUNK = 500  # edges whose evidence the page parses at once, when one of them is opened
@@ -45,7 +45,7 @@ def _outline(graph: Graph, schema: Schema) -> dict[str, Any]:
     entity_types = {label: n for n, label in enumerate(dict.fromkeys(node.label for node in graph.nodes))}
     relation_types = {label: n for n, label in enumerate(dict.fromkeys(edge.label for edge in graph.edges))}
     entity_names = {label_key(kind.name): kind.display for kind in schema.entities}
-    relation_names = {label_key(kind.name): kind.display for kind in schema.relations}
+    relation_names = {loose_key(kind.name): kind.display for kind in schema.relations}
     positions = {node: position for position, node in enumerate(graph.nodes)}
     return {
         "entityTypes": [
@@ -53,7 +53,7 @@ def _outline(graph: Graph, schema: Schema) -> dict[str, Any]:
             for label in entity_types
         ],
         "relationTypes": [
-            {"label": label, "display": relation_names.get(label_key(label), {})} for label in relation_types
+            {"label": label, "display": relation_names.get(loose_key(label), {})} for label in relation_types
         ],
         "nodes": [
             (node.name, entity_types[node.label], node.aliases, node.mentions, int(node.possible_namesake))
