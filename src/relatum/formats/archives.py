@@ -37,6 +37,8 @@ def unpacked(source: Source, depth: int, so_far: Counter[str]) -> Iterator[Path]
                     Path(scratch, path).parent.mkdir(parents=True, exist_ok=True)
                     with open_member() as member, Path(scratch, path).open("wb") as copy:
                         shutil.copyfileobj(member, copy)
+        except MemoryError:  # a damaged xz header can ask for 4 GB
+            raise InputError(f"{source.name}: unpacking it would take too much memory. {_FIX}") from None
         except _FAULTS as error:
             reason = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(":")[:200]
             raise InputError(f"{source.name}: cannot unpack it in {Path(scratch).parent} ({reason}). {_FIX}") from None
