@@ -20,6 +20,7 @@ import onnxruntime
 from measuring import print_table, run_relatum
 
 import relatum
+from relatum.api.models import model_path
 from relatum.files import cache_folder
 from relatum.models.encoder.runtime import usable_cores
 from relatum.models.joint.model import JointModel
@@ -61,11 +62,15 @@ def bert_batches(sentences: list[str]) -> list[Batch]:
     return [dict(tokenizer.pad({"input_ids": group}, return_tensors="np")) for group in groups]
 
 
-def bf16_bert() -> Callable[[Batch], object]:
+def torch_bert() -> tuple[str, Callable[[Batch], object]]:
+    """In bf16, unless the processor would only emulate that, several times slower than fp32."""
     import torch
 
-    bert = bare_bert(dtype=torch.bfloat16)
-    return lambda batch: bert(**{name: torch.from_numpy(array) for name, array in batch.items()})
+    from relatum.models.encoder.devices import is_fast_at_bf16
+
+    name, dtype = ("bf16", torch.bfloat16) if is_fast_at_bf16(torch.device("cpu")) else ("fp32", torch.float32)
+    bert = bare_bert(dtype=dtype)
+    return name, lambda batch: bert(**{key: torch.from_numpy(array) for key, array in batch.items()})
 
 
 def on_every_core(graph: Path | bytes) -> onnxruntime.InferenceSession:
@@ -138,11 +143,12 @@ def main() -> None:
         single, whole = (run_relatum("extract", arguments.model, f, "--out", f"{f}.out.jsonl") for f in (one, raw))
     commands = {"All sentences": whole, "One sentence": single, "`relatum --help`": run_relatum("--help")}
     batches, count = bert_batches(sentences), len(sentences)
-    bf16, int8 = (pass_seconds(bert(), batches, arguments.every) for bert in (bf16_bert, int8_bert))
-    passes = {"BERT-base, bf16 PyTorch": bf16, "BERT-base, int8 ONNX": int8, "`relatum extract`": whole.seconds}
+    precision, bert = torch_bert()
+    bare, int8 = (pass_seconds(each, batches, arguments.every) for each in (bert, int8_bert()))
+    passes = {f"BERT-base, {precision} PyTorch": bare, "BERT-base, int8 ONNX": int8, "`relatum extract`": whole.seconds}
     print_table(
-        [f"{count} sentences", "Seconds", "Sentences a second", "Times bf16 BERT", "Times int8 BERT"],
-        ([name, f"{s:.1f}", f"{count / s:.0f}", f"{bf16 / s:.1f}", f"{int8 / s:.1f}"] for name, s in passes.items()),
+        [f"{count} sentences", "Seconds", "Sentences a second", f"Times {precision} BERT", "Times int8 BERT"],
+        ([name, f"{s:.1f}", f"{count / s:.0f}", f"{bare / s:.1f}", f"{int8 / s:.1f}"] for name, s in passes.items()),
     )
     print_table(
         ["Command", "Seconds", "Memory, MB"],
@@ -151,8 +157,8 @@ def main() -> None:
     if isinstance(model := relatum.load(arguments.model), JointModel):
         reached, ceiling = int8_operations(model, texts) / whole.seconds, int8_ceiling()
         print(f"The encoder's int8 products: {reached / 1e9:.0f} GOPS, {reached / ceiling:.0%} of {ceiling / 1e9:.0f}.")
-    size = sum(path.stat().st_size for path in Path(arguments.model).rglob("*"))
-    print(f"The model's folder holds {size / 1e6:.0f} MB." if size else "")
+    size = sum(path.stat().st_size for path in model_path(arguments.model).rglob("*"))
+    print(f"The model's folder holds {size / 1e6:.0f} MB.")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEVICES = ("cpu", "cuda")
 CHARACTERS_A_WORKER = 10_000  # under a second of work, which is what an interrupted extraction loses
-MOST_CHARACTERS_AT_ONCE = 120_000  # a blend's members remember no more
+MOST_CHARACTERS_AT_ONCE = 70_000  # a blend's members remember two such batches
 
 
 @dataclass(frozen=True)

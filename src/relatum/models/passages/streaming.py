@@ -55,6 +55,17 @@ def map_parts(
         pool.shutdown(cancel_futures=True)
 
 
+def map_overlapping(work: Callable[[Part], Result], parts: Iterable[Part]) -> Iterator[Result]:
+    """`map`, two parts at a time. Work that goes in stages leaves cores idle at the end of each."""
+    running: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(2) as pool:
+        for part in parts:
+            running.append(pool.submit(work, part))
+            if len(running) > 1:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
+
+
 def _groups(
     wholes: Iterable[tuple[Whole, Iterable[Part]]], sizes: Iterator[int]
 ) -> Iterator[tuple[list[Part], list[tuple[Whole, int]]]]:

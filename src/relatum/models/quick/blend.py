@@ -6,6 +6,7 @@ This is a project's model. It keeps the starter for the types where the answers 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from relatum.errors import ModelError
 from relatum.models.base import Model, RunOptions, document_batches, kind_finder
 from relatum.models.folder import Manifest
 from relatum.models.passages.assembly import with_results
+from relatum.models.passages.streaming import map_overlapping
 from relatum.models.quick.pairs import THRESHOLD
 from relatum.models.systems import load_model
 from relatum.schema import Schema
@@ -71,8 +73,8 @@ class Blend(Model):
                 "This model cannot find entities yet. Give the entities with --keep-entities, or correct some whole "
                 "sentences."
             )
-        batches = document_batches(documents, self.workers)
-        return (document for batch in batches for document in self._predict(batch, keep_entities))
+        batches, mapped = document_batches(documents, self.workers), map_overlapping if self.workers > 1 else map
+        return chain.from_iterable(mapped(lambda batch: list(self._predict(batch, keep_entities)), batches))
 
     def score_pairs(self, documents: Sequence[Document], pairs: Sequence[tuple[int, int, int]]) -> np.ndarray:
         result = np.zeros((len(pairs), len(self.schema.relations)), np.float32)
