@@ -197,7 +197,7 @@ def test_new_argument_types_widen_an_inferred_relation_and_are_named_for_a_descr
     relatum.add(desk, marked("[Dravix|ORG] funds [Solmar|ORG].", [(0, "funds", 1)]))
     with Project.open(desk) as project:
         assert project.types().schema.relations[0].allows("ORG", "ORG") != bool(description)
-    assert ("funds from ORG to ORG (1)" in caplog.text) == bool(description)
+    assert ("funds from ORG to ORG (1)" if description else "funds now runs from ORG, PER to ORG") in caplog.text
 
 
 def test_a_new_label_in_two_spellings_is_one_type(desk, sheet):

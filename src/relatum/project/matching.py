@@ -34,15 +34,13 @@ def other_spellings(used: Schema, types: Types) -> dict[tuple[str, str], str]:
 
 def widened(kind: RelationType, used: Schema) -> RelationType:
     """A relation that only labels have defined takes in their further types of heads and tails."""
-    for new in used.relations:
-        if new.name == kind.name and not kind.description:
-            head, tail = (
-                own and tuple(sorted({*own, *more})) for own, more in [(kind.head, new.head), (kind.tail, new.tail)]
-            )
-            return (
-                kind if all(starmap(kind.allows, product(new.head, new.tail))) else replace(kind, head=head, tail=tail)
-            )
-    return kind
+    new = next((other for other in used.relations if other.name == kind.name), None)
+    if not new or kind.description or all(starmap(kind.allows, product(new.head, new.tail))):
+        return kind
+    head, tail = (own and tuple(sorted({*own, *more})) for own, more in [(kind.head, new.head), (kind.tail, new.tail)])
+    ends = (", ".join(types) or "any type" for types in (head, tail))
+    log.warning("In schema.toml, %s now runs from %s to %s, as in these labels.", kind.name, *ends)
+    return replace(kind, head=head, tail=tail)
 
 
 def warn_of_unlearnt(documents: Sequence[Document], types: Types) -> None:
