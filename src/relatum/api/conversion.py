@@ -69,10 +69,13 @@ def convert(
     documents = read(inputs, from_format, text_column=text_column, exclude=out)
     if out is None or str(out) == "-":
         return write_documents(documents, None, to_format)
-    folders = [path.resolve() for path in paths_among(inputs) if not is_project(path)]
-    is_inside = not set(folders).isdisjoint(Path(out).resolve().parents)
+    is_inside = lies_in(Path(out), [path for path in paths_among(inputs) if not is_project(path)])
     with among_documents(Path(out)) if is_inside else nullcontext():
         return write_documents(track(documents, "Converting"), Path(out), to_format)
+
+
+def lies_in(out: Path, folders: Iterable[Path]) -> bool:
+    return not {folder.resolve() for folder in folders}.isdisjoint(out.resolve().parents)
 
 
 def lone_project(inputs: Inputs) -> Path | None:

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from relatum.api.conversion import Inputs, Location, plain_paths, read
+from relatum.api.conversion import Inputs, Location, lies_in, plain_paths, read
 from relatum.api.models import load, model_path
 from relatum.bulk import pieces
 from relatum.bulk.job import Input, Job, fingerprint, stamped
@@ -80,7 +80,7 @@ def _inputs(
     """Files one by one. Documents in memory and projects have no stamp, so with those it is all one input."""
     if paths := plain_paths(inputs):
         sources = read_sources(paths, format, text_column=text_column, unreadable=unreadable, exclude=out)
-        is_among_inputs = out and any(out.resolve().is_relative_to(path.resolve()) for path in paths)
+        is_among_inputs = out and lies_in(out, paths)
         return stamped(_without_results(sources) if is_among_inputs and not keep_entities else sources)
     return [Input(read(inputs, format, text_column=text_column, unreadable=unreadable, exclude=out))]
 

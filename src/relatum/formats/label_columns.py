@@ -24,6 +24,7 @@ ROLES = {
     "tail_start": "tail start",
     "document": "document",
 }
+EXPORT_HEADER = ("sentence", *ROLES)
 NO_RELATION = (
     *("none", "no", "no relation", "not related", "unrelated", "no rel", "nothing", "n a", "na"),
     *("non", "aucun", "aucune", "aucune relation", "aucun lien", "pas de relation", "pas de lien", "sans relation"),
@@ -36,7 +37,7 @@ _STATUS_WORDS = {  # with those that the pages show
     "planned": "future prevu prevue previsto prevista",
     "alleged": "presume presumee suppose supposee presunto presunta supuesto supuesta",
 }
-STATUSES = {word: status for status, words in _STATUS_WORDS.items() for word in (status, *words.split())}
+STATUS_BY_WORD = {word: status for status, words in _STATUS_WORDS.items() for word in (status, *words.split())}
 _YES = ("true", "yes", "y", "x", "vrai", "oui", "o", "verdadero", "si", "sí", "s")
 _NO = ("false", "no", "n", "faux", "non", "falso")
 _YES_OR_NO = dict.fromkeys([1.0, *_YES], True) | dict.fromkeys([0.0, -1.0, *_NO], False)
@@ -126,7 +127,7 @@ def _holds_answers(rows: list[Row], column: str, relation: str) -> bool:
 
 
 def _holds_statuses(column: str, cells: set[str]) -> bool:
-    statuses = {cell: STATUSES.get(plain_name(cell)) for cell in sorted(cells)}
+    statuses = {cell: STATUS_BY_WORD.get(plain_name(cell)) for cell in sorted(cells)}
     denials = [cell for cell, status in statuses.items() if status == "denied" and cell != "NIE"]  # a Spanish id card
     if denials and None in statuses.values():
         raise Invalid(

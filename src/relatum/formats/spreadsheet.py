@@ -11,7 +11,15 @@ from relatum.formats.checks import at, checked, shown, unmarked, whole
 from relatum.formats.columns import OTHER_TEXT_NAMES, TEXT_NAMES, plain_name, text_column
 from relatum.formats.dates import is_date_key, learn_order, with_iso_dates
 from relatum.formats.export import Export
-from relatum.formats.label_columns import ANSWERS, NO_RELATION, ROLES, STATUSES, label_columns, yes_or_no
+from relatum.formats.label_columns import (
+    ANSWERS,
+    EXPORT_HEADER,
+    NO_RELATION,
+    ROLES,
+    STATUS_BY_WORD,
+    label_columns,
+    yes_or_no,
+)
 from relatum.formats.pairs import Gathered, passages
 from relatum.formats.source import Source
 from relatum.formats.table import Row, csv_line, original_cell, read_table
@@ -86,7 +94,7 @@ def _pair(text: str, cells: Row, source: Source) -> Document:
     )
     spans = min(product(*places), key=_distance)
     entities = [Entity(cells[f"{end}_type"].strip() or UNTYPED, (span,)) for end, span in zip(ends, spans, strict=True)]
-    status = STATUSES.get(plain_name(cells["status"]) or ASSERTED, cells["status"].strip())
+    status = STATUS_BY_WORD.get(plain_name(cells["status"]) or ASSERTED, cells["status"].strip())
     status = "denied" if yes_or_no(cells["denied"]) else status
     relations = [Relation(label, 0, 1, status=status)] if is_related else []
     if status == ASSERTED and not cells["head_start"].strip():
@@ -121,7 +129,7 @@ def _occurrences(text: str, name: str, start: str) -> list[Span]:
 
 
 def dump(documents: Iterable[Document], export: Export) -> Iterator[str]:
-    yield "\ufeff" + csv_line(["sentence", *ROLES])  # the mark tells Excel that this is UTF-8
+    yield "\ufeff" + csv_line(EXPORT_HEADER)  # the mark tells Excel that this is UTF-8
     for number, document in enumerate(documents, 1):
         name = document.id or str(number)
         complete = any(not isinstance(judgement, JudgedPair) for judgement in document.judgements())

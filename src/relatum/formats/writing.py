@@ -12,7 +12,7 @@ from relatum.errors import InputError
 from relatum.files import replacing
 from relatum.formats.catalogue import BY_SUFFIX, EVERYTHING, FORMATS, Format, format_named
 from relatum.formats.export import Export
-from relatum.formats.label_columns import ROLES
+from relatum.formats.label_columns import EXPORT_HEADER
 from relatum.formats.source import Reading, Source, suffix_of
 from relatum.progress import log
 
@@ -70,7 +70,7 @@ def _write_file(documents: Iterable[Document], path: Path, export: Export) -> No
         raise InputError(f"{path} is a folder, and {export.format.name} is one file. Give a file name.")
     if export.format.name == "csv" and path.is_file() and path.stat().st_size:
         with Source(path, str(path), "", Reading()) as earlier:  # the writer drops a sheet's other columns
-            if earlier.opening.splitlines()[:1] != [",".join(["sentence", *ROLES])]:
+            if earlier.opening.splitlines()[:1] != [",".join(EXPORT_HEADER)]:
                 raise InputError(f"{path} exists, and is not an export. Choose another name, or delete it.")
     is_gzipped = path.suffix.lower() == ".gz"
     with replacing(path) as new:

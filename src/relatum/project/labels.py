@@ -50,8 +50,8 @@ def store_labels(
     Files are taken to be silent on the types that they never use.
     """
     offer = Schema(
-        tuple(EntityType(types.name("entities", types.id("entities", name))) for name in used.entity_names),
-        tuple(RelationType(types.name("relations", types.id("relations", name))) for name in used.relation_names),
+        tuple(EntityType(types.current("entities", name)) for name in used.entity_names),
+        tuple(RelationType(types.current("relations", name)) for name in used.relation_names),
     )
     pair_offer = offer if offer.relations else types.schema  # a sheet of rejections names no relation
     given: dict[int, dict[bytes, str]] = defaultdict(dict)

@@ -48,10 +48,10 @@ def warn_of_unlearnt(documents: Sequence[Document], types: Types) -> None:
     kinds = {kind.name: kind for kind in types.schema.relations}
     entity_names, unlearnt = set(types.schema.entity_names), Counter[str]()
     for document in documents:
-        names = [types.name("entities", types.id("entities", entity.label)) for entity in document.entities or []]
+        names = [types.current("entities", entity.label) for entity in document.entities or []]
         unlearnt.update(name for name in names if name not in entity_names)
         for relation in document.relations or []:
-            name = types.name("relations", types.id("relations", relation.label))
+            name = types.current("relations", relation.label)
             head, tail = names[relation.head], names[relation.tail]
             if name not in kinds:
                 unlearnt[name] += 1

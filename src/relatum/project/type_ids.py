@@ -61,6 +61,10 @@ class Types:
             raise KeyError(name)
         return type_id
 
+    def current(self, section: str, name: str) -> str:
+        """Today's name of the type that bears this one, or once did."""
+        return self.name(section, self.id(section, name))
+
     def renamed(self, schema: Schema, ids: dict[str, dict[str, str]] | None = None) -> Schema:
         """A model's schema under today's names. `ids` are those of its types, if it was trained here."""
 

@@ -29,7 +29,7 @@ class WordStates:
     static: np.ndarray  # the word alone
     middle: np.ndarray  # half way up
     upper: np.ndarray  # two thirds of the way up
-    attention: np.ndarray  # [head of any layer, from, to]
+    attention: np.ndarray  # [head of any layer up to there, from, to]
     shapes: np.ndarray
     subwords: np.ndarray  # `upper` as the next layer takes it
 
@@ -50,7 +50,7 @@ class Encoder:
         vectors, members = self.vocabulary.vectors(passage.encoded.ids), _members(passage)
         means = members / members.sum(1, keepdims=True)
         states, by_subword = self.session.run(None, {"vectors": vectors[None]})
-        middle, upper = _by_word(means, states[:2])
+        middle, upper = _by_word(means, states[:2])  # a model of format 1 or 2 has a third
         attention = means @ by_subword @ members.T
         return WordStates(unit(means @ vectors), middle, upper, attention, passage.shapes, states[1])
 
